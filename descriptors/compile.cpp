@@ -5,12 +5,12 @@
 #include <unordered_map>
 #include <utility>
 
-#include "descriptors/builtin_files.hpp"
-#include "descriptors/file_selection.hpp"
-#include "descriptors/linker.hpp"
-#include "descriptors/options.hpp"
-#include "descriptors/source_parser.hpp"
-#include "descriptors/source_tree.hpp"
+#include "descriptors/input/builtin_files.hpp"
+#include "descriptors/input/file_selection.hpp"
+#include "descriptors/input/source_tree.hpp"
+#include "descriptors/link/linker.hpp"
+#include "descriptors/link/options.hpp"
+#include "descriptors/source/source_parser.hpp"
 #include "runtime/base/limits.hpp"
 
 namespace dynmsg::detail {

@@ -1,4 +1,4 @@
 subdir('cli')
 subdir('examples')
-subdir('conformance')
-subdir('bench')
+subdir('dev/conformance')
+subdir('dev/bench')

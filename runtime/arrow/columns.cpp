@@ -10,8 +10,8 @@
 #include "runtime/base/access.hpp"
 #include "runtime/base/utf8.hpp"
 #include "runtime/base/wording.hpp"
-#include "runtime/inspect/path_plan.hpp"
 #include "runtime/message/paths.hpp"
+#include "runtime/path/path_plan.hpp"
 
 namespace dynmsg::detail::arrow {
 namespace {

@@ -10,10 +10,10 @@
 #include "runtime/base/access.hpp"
 #include "runtime/base/limits.hpp"
 #include "runtime/base/utf8.hpp"
-#include "runtime/inspect/path_walk.hpp"
 #include "runtime/message/map_storage.hpp"
 #include "runtime/message/paths.hpp"
 #include "runtime/message/values.hpp"
+#include "runtime/path/path_walk.hpp"
 
 namespace dynmsg::detail::arrow {
 namespace {

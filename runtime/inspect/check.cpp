@@ -9,12 +9,12 @@
 #include "runtime/base/access.hpp"
 #include "runtime/compare/normalize.hpp"
 #include "runtime/compare/unknown_order.hpp"
-#include "runtime/inspect/path_plan.hpp"
 #include "runtime/inspect/wire_match.hpp"
 #include "runtime/message/any_type.hpp"
 #include "runtime/message/paths.hpp"
 #include "runtime/message/required.hpp"
 #include "runtime/message/tree.hpp"
+#include "runtime/path/path_plan.hpp"
 #include "runtime/wire/payload_budget.hpp"
 
 namespace dynmsg {

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "runtime/base/access.hpp"
-#include "runtime/inspect/path_plan.hpp"
 #include "runtime/inspect/wire_match.hpp"
 #include "runtime/message/paths.hpp"
+#include "runtime/path/path_plan.hpp"
 #include "runtime/wire/message_set.hpp"
 
 namespace dynmsg {

@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 
 #include "runtime/base/text_input.hpp"
-#include "runtime/stream/compression.hpp"
+#include "runtime/io/compression.hpp"
 #include "runtime/wire/reader.hpp"
 
 namespace dynmsg::detail {

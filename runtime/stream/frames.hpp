@@ -8,7 +8,7 @@
 
 #include <dynmsg/file_format.hpp>
 
-#include "runtime/stream/byte_source.hpp"
+#include "runtime/io/byte_source.hpp"
 
 // What each framing puts around a record.
 

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/stream/compression.hpp"
+#include "runtime/io/compression.hpp"
 #include "runtime/stream/defaults.hpp"
 #include "runtime/stream/frames.hpp"
 #include "runtime/stream/token.hpp"

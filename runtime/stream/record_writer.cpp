@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "runtime/stream/compression.hpp"
+#include "runtime/io/compression.hpp"
 #include "runtime/stream/defaults.hpp"
 #include "runtime/stream/frames.hpp"
 

@@ -57,7 +57,7 @@ shop::Order full_order() {
 }  // namespace
 
 TEST_CASE("generated descriptors load to the same types as their source") {
-  const auto source = dynmsg::test::source_path("tests/runtime/plugin/orders.proto");
+  const auto source = dynmsg::test::source_path("tests/runtime/capi/orders.proto");
   CHECK(order_type() == dynmsg::Schema::load(source)->message("shop.Order").value());
 }
 

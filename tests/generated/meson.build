@@ -9,9 +9,9 @@ if not protoc.found()
 endif
 
 classes = custom_target(
-  input: '../runtime/plugin/orders.proto',
+  input: '../runtime/capi/orders.proto',
   output: ['orders.pb.cc', 'orders.pb.h'],
-  command: [protoc, '-I', '@CURRENT_SOURCE_DIR@/../runtime/plugin', '--cpp_out=@OUTDIR@', '@PLAINNAME@'],
+  command: [protoc, '-I', '@CURRENT_SOURCE_DIR@/../runtime/capi', '--cpp_out=@OUTDIR@', '@PLAINNAME@'],
 )
 classes_dep = declare_dependency(
   link_whole: static_library(

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cli_case import PROGRAM, SOURCE, CliCase
 
-SHELLS = SOURCE / "tools/cli/shells"
+SHELLS = SOURCE / "tools/cli/args/shells"
 
 # What is typed, and what Tab adds to it.
 LINES = {

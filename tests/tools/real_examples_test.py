@@ -64,7 +64,7 @@ class RealFiles(ExampleCase):
 
     def test_get_counts_nodes_and_groups(self):
         self.assertEqual(self.count("GraphDef", "..<NodeDef>", DATA / "graphdef-taxi.binpb"), 3852)
-        schema = ("-s", SOURCE / "tools/bench/google_messages.proto", "-t", "GoogleMessage2")
+        schema = ("-s", SOURCE / "tools/dev/bench/google_messages.proto", "-t", "GoogleMessage2")
         groups = self.dynmsg("get", *schema, "-c", "..<Group1>", DATA / "google-message2.binpb")
         self.assertEqual(groups.lines, ["1000"])
 

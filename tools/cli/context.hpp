@@ -7,9 +7,9 @@
 
 #include <dynmsg/schema.hpp>
 
-#include "arguments.hpp"
-#include "console.hpp"
-#include "output.hpp"
+#include "args/arguments.hpp"
+#include "io/console.hpp"
+#include "io/output.hpp"
 
 namespace dynmsg::cli {
 

@@ -6,10 +6,10 @@
 
 #include <dynmsg/diagnostics.hpp>
 
-#include "completion.hpp"
+#include "args/completion.hpp"
+#include "args/help.hpp"
+#include "args/manual.hpp"
 #include "context.hpp"
-#include "help.hpp"
-#include "manual.hpp"
 
 namespace dynmsg::cli {
 namespace {

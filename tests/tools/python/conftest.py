@@ -12,7 +12,7 @@ import pytest
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[2]
-sys.path.append(str(ROOT / "tools/bench/arrow"))
+sys.path.append(str(ROOT / "tools/dev/bench/arrow"))
 duckdb.execute("SET autoinstall_known_extensions = false")  # No test may download anything.
 
 

@@ -2,9 +2,9 @@
 
 #include <dynmsg/check.hpp>
 
-#include "json_writer.hpp"
-#include "options.hpp"
-#include "shares.hpp"
+#include "args/options.hpp"
+#include "io/json_writer.hpp"
+#include "io/shares.hpp"
 
 namespace dynmsg::cli {
 namespace {

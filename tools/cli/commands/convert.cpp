@@ -1,5 +1,5 @@
-#include "options.hpp"
-#include "shares.hpp"
+#include "args/options.hpp"
+#include "io/shares.hpp"
 
 namespace dynmsg::cli {
 namespace {

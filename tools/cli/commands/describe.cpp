@@ -9,9 +9,9 @@
 #include <dynmsg/diagnostics.hpp>
 #include <dynmsg/format.hpp>
 
+#include "args/options.hpp"
 #include "context.hpp"
-#include "json_writer.hpp"
-#include "options.hpp"
+#include "io/json_writer.hpp"
 
 namespace dynmsg::cli {
 namespace {

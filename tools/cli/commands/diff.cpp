@@ -7,9 +7,9 @@
 #include <dynmsg/diff.hpp>
 #include <dynmsg/format.hpp>
 
-#include "inputs.hpp"
-#include "json_writer.hpp"
-#include "options.hpp"
+#include "args/options.hpp"
+#include "io/inputs.hpp"
+#include "io/json_writer.hpp"
 
 namespace dynmsg::cli {
 namespace {

@@ -8,8 +8,8 @@
 #include <dynmsg/format.hpp>
 #include <dynmsg/path.hpp>
 
-#include "options.hpp"
-#include "shares.hpp"
+#include "args/options.hpp"
+#include "io/shares.hpp"
 
 namespace dynmsg::cli {
 namespace {

@@ -5,12 +5,12 @@
 #include <dynmsg/diagnostics.hpp>
 #include <dynmsg/guess.hpp>
 
-#include "advice.hpp"
-#include "inputs.hpp"
-#include "json_writer.hpp"
-#include "options.hpp"
-#include "pasted_input.hpp"
-#include "wrong_type.hpp"
+#include "args/options.hpp"
+#include "hints/advice.hpp"
+#include "hints/wrong_type.hpp"
+#include "io/inputs.hpp"
+#include "io/json_writer.hpp"
+#include "io/pasted_input.hpp"
 
 namespace dynmsg::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include <dynmsg/diagnostics.hpp>
 
-#include "options.hpp"
-#include "shares.hpp"
+#include "args/options.hpp"
+#include "io/shares.hpp"
 
 namespace dynmsg::cli {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <dynmsg/report.hpp>
 
-#include "inputs.hpp"
-#include "options.hpp"
+#include "args/options.hpp"
+#include "io/inputs.hpp"
 
 namespace dynmsg::cli {
 namespace {

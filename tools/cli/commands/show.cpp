@@ -3,9 +3,9 @@
 #include <dynmsg/diagnostics.hpp>
 #include <dynmsg/explain.hpp>
 
-#include "inputs.hpp"
-#include "options.hpp"
-#include "pasted_input.hpp"
+#include "args/options.hpp"
+#include "io/inputs.hpp"
+#include "io/pasted_input.hpp"
 
 namespace dynmsg::cli {
 namespace {

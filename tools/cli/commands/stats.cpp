@@ -6,9 +6,9 @@
 #include <dynmsg/diagnostics.hpp>
 #include <dynmsg/stats.hpp>
 
-#include "json_writer.hpp"
-#include "options.hpp"
-#include "shares.hpp"
+#include "args/options.hpp"
+#include "io/json_writer.hpp"
+#include "io/shares.hpp"
 
 namespace dynmsg::cli {
 namespace {

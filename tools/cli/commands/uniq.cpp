@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "distinct_records.hpp"
-#include "inputs.hpp"
-#include "options.hpp"
+#include "args/options.hpp"
+#include "io/distinct_records.hpp"
+#include "io/inputs.hpp"
 
 namespace dynmsg::cli {
 namespace {

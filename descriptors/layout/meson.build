@@ -1,0 +1,5 @@
+library_sources += files(
+  'derive.cpp',
+  'digest.cpp',
+  'well_known.cpp',
+)

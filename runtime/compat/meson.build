@@ -1,0 +1,6 @@
+library_sources += files(
+  'compat.cpp',
+  'compat_records.cpp',
+  'compat_rules.cpp',
+  'reservations.cpp',
+)

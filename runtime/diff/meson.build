@@ -1,0 +1,7 @@
+library_sources += files(
+  'alignment.cpp',
+  'common_subsequence.cpp',
+  'diff.cpp',
+  'diff_rules.cpp',
+  'differ.cpp',
+)

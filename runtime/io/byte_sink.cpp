@@ -1,0 +1,181 @@
+#include "runtime/io/byte_sink.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <cstdio>
+#include <ostream>
+#include <random>
+
+#include "runtime/io/file_descriptor.hpp"
+
+namespace dynmsg::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+class DescriptorSink : public ByteSink {
+ public:
+  explicit DescriptorSink(int borrowed) : descriptor_(borrowed) {}
+  explicit DescriptorSink(OwnedDescriptor owned)
+      : descriptor_(owned.get()), owned_(std::move(owned)) {}
+
+  Result<void> write(std::string_view bytes) override {
+    while (!bytes.empty()) {
+      const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+      if (count < 0 && errno != EINTR) return cannot("write");
+      if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
+    }
+    return {};
+  }
+
+ protected:
+  [[nodiscard]] int descriptor() const noexcept { return descriptor_; }
+
+ private:
+  int descriptor_;
+  OwnedDescriptor owned_;
+};
+
+std::string link_to(int descriptor) { return "/proc/self/fd/" + std::to_string(descriptor); }
+
+fs::path temporary_beside(const fs::path& target) {
+  std::random_device random;
+  return target.parent_path() /
+         (".dynmsg-" + std::to_string(random()) + std::to_string(random()) + ".tmp");
+}
+
+// A file with no name, so that not even a kill leaves anything behind. Not all systems have them.
+OwnedDescriptor unnamed_file_beside([[maybe_unused]] const fs::path& target,
+                                    [[maybe_unused]] mode_t mode) {
+#ifdef O_TMPFILE
+  const fs::path folder = target.parent_path() / ".";
+  OwnedDescriptor file(::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
+  if (file && ::access(link_to(file.get()).c_str(), F_OK) == 0) return file;
+#endif
+  return OwnedDescriptor();
+}
+
+class ReplacingSink final : public DescriptorSink {
+ public:
+  /// `temporary` is the file's name, or empty if it has none.
+  ReplacingSink(OwnedDescriptor file, fs::path temporary, fs::path target)
+      : DescriptorSink(std::move(file)),
+        temporary_(std::move(temporary)),
+        target_(std::move(target)) {}
+  ~ReplacingSink() override {
+    if (!temporary_.empty()) ::unlink(temporary_.c_str());
+  }
+
+  Result<void> finish() override {
+    if (::fsync(descriptor()) != 0 && errno != EINVAL) return cannot("write");
+    if (temporary_.empty()) {
+      fs::path name = temporary_beside(target_);
+      if (::linkat(AT_FDCWD, link_to(descriptor()).c_str(), AT_FDCWD, name.c_str(),
+                   AT_SYMLINK_FOLLOW) != 0) {
+        return cannot("create");
+      }
+      temporary_ = std::move(name);
+    }
+    if (::rename(temporary_.c_str(), target_.c_str()) != 0) return cannot("replace");
+    temporary_.clear();
+    return {};
+  }
+
+ private:
+  fs::path temporary_;
+  fs::path target_;
+};
+
+class MemorySink final : public ByteSink {
+ public:
+  explicit MemorySink(std::string& bytes) : bytes_(bytes) {}
+  Result<void> write(std::string_view bytes) override {
+    bytes_ += bytes;
+    return {};
+  }
+
+ private:
+  std::string& bytes_;
+};
+
+class StreamSink final : public ByteSink {
+ public:
+  explicit StreamSink(std::ostream& stream) : stream_(stream) {}
+  Result<void> write(std::string_view bytes) override {
+    return status(stream_.write(bytes.data(), static_cast<std::streamsize>(bytes.size())));
+  }
+  Result<void> flush() override { return status(stream_.flush()); }
+
+ private:
+  static Result<void> status(const std::ostream& stream) {
+    if (!stream) return Error(ErrorCode::io, "cannot write: the stream has failed");
+    return {};
+  }
+
+  std::ostream& stream_;
+};
+
+// Whoever opened the file behind such a name would not see a replacement of it.
+bool names_descriptor(const fs::path& path) {
+  const fs::path folder = path.parent_path();
+  return path == "/dev/stdout" || path == "/dev/stderr" || folder == "/dev/fd" ||
+         folder == "/proc/self/fd";
+}
+
+// Unlike `fs::canonical`, this also follows a link to a file that does not exist yet.
+// The caller's `stat` has ruled out a loop.
+fs::path behind_links(fs::path path) {
+  std::error_code not_a_link;
+  while (true) {
+    const fs::path next = fs::read_symlink(path, not_a_link);
+    if (not_a_link) return path;
+    path = path.parent_path() / next;
+  }
+}
+
+}  // namespace
+
+Result<std::unique_ptr<ByteSink>> file_sink(const fs::path& path) {
+  struct stat old {};
+  const bool exists = ::stat(path.c_str(), &old) == 0;
+  if (!exists && (errno != ENOENT || !path.has_filename())) return cannot("create");
+  if (exists && (!S_ISREG(old.st_mode) || names_descriptor(path))) {
+    OwnedDescriptor device(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+    if (!device) return cannot("write");
+    return std::make_unique<DescriptorSink>(std::move(device));
+  }
+  // Renaming would get around a file's write protection.
+  if (exists && ::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0) return cannot("write");
+
+  fs::path target = behind_links(path);
+  const mode_t mode = exists ? old.st_mode & 0777 : 0666;
+  fs::path temporary;
+  OwnedDescriptor file = unnamed_file_beside(target, mode);
+  if (!file) {
+    temporary = temporary_beside(target);
+    file =
+        OwnedDescriptor(::open(temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
+    if (!file) return cannot("create");
+  }
+  if (exists) {
+    // Both are allowed to fail: not everyone may give a file away, and not every disk has modes.
+    [[maybe_unused]] const int owner_kept = ::fchown(file.get(), old.st_uid, old.st_gid);
+    ::fchmod(file.get(), mode);
+  }
+  return std::make_unique<ReplacingSink>(std::move(file), std::move(temporary), std::move(target));
+}
+
+std::unique_ptr<ByteSink> descriptor_sink(int descriptor) {
+  return std::make_unique<DescriptorSink>(descriptor);
+}
+
+std::unique_ptr<ByteSink> memory_sink(std::string& bytes) {
+  return std::make_unique<MemorySink>(bytes);
+}
+
+std::unique_ptr<ByteSink> stream_sink(std::ostream& stream) {
+  return std::make_unique<StreamSink>(stream);
+}
+
+}  // namespace dynmsg::detail

@@ -1,0 +1,7 @@
+library_deps += [dependency('zlib'), dependency('libzstd'), dependency('libisal')]
+
+library_sources += files(
+  'byte_sink.cpp',
+  'byte_source.cpp',
+  'compression.cpp',
+)

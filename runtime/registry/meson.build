@@ -1,0 +1,5 @@
+library_sources += files(
+  'folder_files.cpp',
+  'folder_follower.cpp',
+  'registry.cpp',
+)

@@ -1,0 +1,5 @@
+subdir('page')
+
+library_sources += files(
+  'report.cpp',
+)

@@ -1,0 +1,158 @@
+#include <dynmsg/builder.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+#include <system_error>
+#include <utility>
+
+#include "descriptors/compile.hpp"
+#include "descriptors/input/read_file.hpp"
+#include "runtime/base/access.hpp"
+#include "runtime/schema/bundled.hpp"
+#include "runtime/schema/option_messages.hpp"
+#include "runtime/schema/schema_files.hpp"
+#include "runtime/schema/written_sets.hpp"
+
+namespace dynmsg {
+namespace {
+
+namespace fs = std::filesystem;
+using detail::has_extension;
+using detail::list_files;
+using detail::WrittenSet;
+
+struct Gathered : detail::SchemaInputs {
+  std::vector<WrittenSet> written_sets;
+};
+
+Result<void> gather_set(Gathered& inputs, const fs::path& path) {
+  Result<std::string> bytes = detail::read_schema_file(path);
+  if (!bytes) return bytes.error();
+  if (has_extension(path, {".json"})) {
+    inputs.written_sets.push_back({WrittenSet::Format::json, path.string(), std::move(*bytes)});
+  } else if (has_extension(path, {".txtpb", ".textproto", ".textpb", ".pbtxt", ".prototxt"})) {
+    inputs.written_sets.push_back({WrittenSet::Format::text, path.string(), std::move(*bytes)});
+  } else {
+    inputs.sets.push_back({path.string(), std::move(*bytes)});
+  }
+  return {};
+}
+
+Result<void> gather_folder(Gathered& inputs, const fs::path& folder, bool may_be_empty) {
+  Result<std::vector<fs::path>> sources = list_files(folder, {".proto"});
+  if (!sources) return sources.error();
+  if (!sources->empty()) {
+    inputs.paths.push_back({folder, std::move(*sources)});
+    return {};
+  }
+  const Result<std::vector<fs::path>> sets =
+      list_files(folder, {".binpb", ".pb", ".desc", ".protoset"});
+  if (!sets) return sets.error();
+  if (sets->empty() && !may_be_empty) {
+    return Error(ErrorCode::not_found, "the folder has no .proto files or descriptor sets",
+                 {.file = folder.string()});
+  }
+  for (const fs::path& path : *sets) {
+    if (Result<void> added = gather_set(inputs, path); !added) return added;
+  }
+  return {};
+}
+
+Result<void> gather_path(Gathered& inputs, const fs::path& path, bool may_be_empty = false) {
+  std::error_code reported_by_reading;
+  if (fs::is_directory(path, reported_by_reading)) return gather_folder(inputs, path, may_be_empty);
+  if (!has_extension(path, {".proto"})) return gather_set(inputs, path);
+  inputs.paths.push_back({{}, {path}});
+  return {};
+}
+
+Result<void> gather_import_path(Gathered& inputs, const fs::path& folder) {
+  std::error_code absent;
+  if (!fs::is_directory(folder, absent)) {
+    return Error(ErrorCode::io, "the import path is not a folder", {.file = folder.string()});
+  }
+  inputs.import_paths.push_back(folder);
+  return {};
+}
+
+Result<void> gather_bundled(Gathered& inputs) {
+  const Result<fs::path> folder = detail::find_bundled_folder();
+  if (!folder) return folder.error();
+  Result<std::vector<fs::path>> files = list_files(*folder, {".proto"});
+  if (!files) return files.error();
+  inputs.fallback = {*folder, std::move(*files)};
+  return {};
+}
+
+Result<void> gather_search_path(Gathered& inputs) {
+  const char* variable = std::getenv("DYNMSG_SCHEMA_PATH");
+  const std::string_view list = variable != nullptr ? variable : "";
+  for (std::size_t start = 0, end = 0; start < list.size(); start = end + 1) {
+    end = std::min(list.find(':', start), list.size());
+    if (end == start) continue;
+    const fs::path path = list.substr(start, end - start);
+    if (std::error_code fault; !fs::exists(path, fault) && !fault) {
+      return Error(ErrorCode::io, "no such file or folder", {.file = path.string()},
+                   "it is listed in DYNMSG_SCHEMA_PATH");
+    }
+    if (Result<void> added = gather_path(inputs, path, true); !added) return added;
+  }
+  inputs.with_standard_files = true;
+  // A program that brings its own schemas works where the bundled ones are not installed.
+  const bool has_others = !inputs.sets.empty() || !inputs.sources.empty() ||
+                          !inputs.paths.empty() || !inputs.written_sets.empty();
+  if (has_others && !detail::find_bundled_folder()) return {};
+  return gather_bundled(inputs);
+}
+
+}  // namespace
+
+SchemaBuilder& SchemaBuilder::add(Kind kind, std::string_view name, std::string_view content) {
+  inputs_.push_back({kind, std::string(name), std::string(content)});
+  return *this;
+}
+
+SchemaBuilder& SchemaBuilder::add_path(const fs::path& path) {
+  return add(Kind::path, path.native());
+}
+SchemaBuilder& SchemaBuilder::add_bytes(std::string_view descriptor_set) {
+  return add(Kind::set, {}, descriptor_set);
+}
+SchemaBuilder& SchemaBuilder::add_source(std::string_view name, std::string_view text) {
+  return add(Kind::source, name, text);
+}
+SchemaBuilder& SchemaBuilder::add_schema(const Schema& schema) {
+  return add_bytes(schema.to_bytes());
+}
+SchemaBuilder& SchemaBuilder::add_import_path(const fs::path& folder) {
+  return add(Kind::import_path, folder.empty() ? "." : folder.native());
+}
+SchemaBuilder& SchemaBuilder::add_bundled() { return add(Kind::bundled); }
+SchemaBuilder& SchemaBuilder::add_search_path() { return add(Kind::search_path); }
+
+Result<Schema> SchemaBuilder::build() const {
+  Gathered inputs;
+  for (const Input& input : inputs_) {
+    Result<void> added;
+    switch (input.kind) {
+      case Kind::path: added = gather_path(inputs, input.name); break;
+      case Kind::set: inputs.sets.push_back({input.name, input.content}); break;
+      case Kind::source: inputs.sources.push_back({input.name, input.content}); break;
+      case Kind::import_path: added = gather_import_path(inputs, input.name); break;
+      case Kind::bundled: added = gather_bundled(inputs); break;
+      case Kind::search_path: added = gather_search_path(inputs); break;
+    }
+    if (!added) return added.error();
+  }
+  if (const Result<void> added = add_written_sets(inputs, inputs.written_sets); !added) {
+    return added.error();
+  }
+  const Result<detail::SchemaHold> schema = detail::compile_schema(inputs, detail::option_reader());
+  if (!schema) return schema.error();
+  if ((*schema)->files.empty()) {
+    return Error(ErrorCode::invalid_argument, "there are no schema files to load");
+  }
+  return detail::Access::make<Schema>(schema->get());
+}
+
+}  // namespace dynmsg

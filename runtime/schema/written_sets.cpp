@@ -1,0 +1,63 @@
+#include "runtime/schema/written_sets.hpp"
+
+#include <string_view>
+#include <utility>
+
+#include <dynmsg/json.hpp>
+#include <dynmsg/text.hpp>
+
+#include "descriptors/input/set_text.hpp"
+#include "runtime/base/access.hpp"
+#include "runtime/schema/option_messages.hpp"
+
+namespace dynmsg::detail {
+namespace {
+
+enum class CustomOptions : std::uint8_t { read, skip };
+
+Result<std::string> to_binary(const WrittenSet& set, const Schema& schema, CustomOptions custom) {
+  const Result<MessageType> type = schema.message(".google.protobuf.FileDescriptorSet");
+  if (!type) return type.error().with_file(set.path);
+  const bool skip = custom == CustomOptions::skip;
+  const Result<DynamicMessage> message =
+      set.format == WrittenSet::Format::json
+          ? from_json(*type, set.text, {.ignore_unknown_keys = skip, .allow_partial = true})
+          : from_text(*type, skip ? without_extensions(set.text) : set.text,
+                      {.allow_partial = true});
+  if (!message) return message.error().with_file(set.path);
+  return message->serialize({.allow_partial = true});
+}
+
+bool may_have_custom_options(const WrittenSet& set) {
+  return set.text.find(set.format == WrittenSet::Format::json ? "\"[" : "[") != std::string::npos;
+}
+
+}  // namespace
+
+// Custom options can be read only with the types that the sets define. So a set that has any is
+// read twice: without them to learn those types, and then in full.
+Result<void> add_written_sets(SchemaInputs& inputs, const std::vector<WrittenSet>& sets) {
+  std::vector<std::pair<const WrittenSet*, std::size_t>> incomplete;
+  for (const WrittenSet& set : sets) {
+    Result<std::string> bytes = to_binary(set, descriptor_schema(), CustomOptions::read);
+    if (!bytes && may_have_custom_options(set)) {
+      incomplete.emplace_back(&set, inputs.sets.size());
+      bytes = to_binary(set, descriptor_schema(), CustomOptions::skip);
+    }
+    if (!bytes) return bytes.error();
+    inputs.sets.push_back({set.path, std::move(*bytes)});
+  }
+  if (incomplete.empty()) return {};
+
+  const Result<SchemaHold> types = compile_schema(inputs, option_reader(), Purpose::reading_sets);
+  if (!types) return types.error();
+  for (const auto& [set, position] : incomplete) {
+    Result<std::string> bytes =
+        to_binary(*set, Access::make<Schema>(types->get()), CustomOptions::read);
+    if (!bytes) return bytes.error();
+    inputs.sets[position].bytes = std::move(*bytes);
+  }
+  return {};
+}
+
+}  // namespace dynmsg::detail

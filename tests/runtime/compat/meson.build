@@ -1,0 +1,1 @@
+test_programs += {'compat': {'sources': files('compat_test.cpp')}}

@@ -1,0 +1,1 @@
+test_programs += {'diff': {'sources': files('diff_test.cpp')}}

@@ -1,1 +1,0 @@
-test_programs += {'load': {'sources': files('load_test.cpp')}}

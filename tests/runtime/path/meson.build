@@ -1,0 +1,1 @@
+test_programs += {'path': {'sources': files('path_test.cpp')}}

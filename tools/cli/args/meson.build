@@ -1,0 +1,7 @@
+cli_sources += files(
+  'arguments.cpp',
+  'completion.cpp',
+  'help.cpp',
+  'manual.cpp',
+  'options.cpp',
+)

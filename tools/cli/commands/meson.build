@@ -1,0 +1,16 @@
+cli_sources += files(
+  'check.cpp',
+  'compat.cpp',
+  'convert.cpp',
+  'describe.cpp',
+  'diff.cpp',
+  'explain.cpp',
+  'get.cpp',
+  'guess.cpp',
+  'hash.cpp',
+  'report.cpp',
+  'set.cpp',
+  'show.cpp',
+  'stats.cpp',
+  'uniq.cpp',
+)

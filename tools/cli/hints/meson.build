@@ -1,0 +1,4 @@
+cli_sources += files(
+  'advice.cpp',
+  'wrong_type.cpp',
+)

@@ -1,0 +1,163 @@
+#include "io/output.hpp"
+
+#include <unistd.h>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <dynmsg/diagnostics.hpp>
+
+#include "args/options.hpp"
+#include "io/input_record.hpp"
+
+namespace dynmsg::cli {
+namespace {
+
+constexpr std::size_t most_omissions = 5;
+
+RecordWriter open_writer(const Arguments& arguments, const FileFormat& format) {
+  RecordWriterOptions options{format.format, format.framing, format.compression};
+  const std::string path = arguments.value("output").value_or("-");
+  if (path != "-") return RecordWriter::create(path, options).value();
+  options.name = "standard output";
+  return RecordWriter::to_descriptor(STDOUT_FILENO, options);
+}
+
+// Unlike what the library prints, copied text may hold characters that a terminal would obey.
+std::string terminal_safe_lines(std::string_view text) {
+  std::string safe;
+  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos;) {
+    safe += terminal_safe(text.substr(0, end)) + '\n';
+    text.remove_prefix(end + 1);
+  }
+  return safe + terminal_safe(text);
+}
+
+}  // namespace
+
+Output::Output(const Arguments& arguments, const FileFormat& format)
+    : is_stdout_(arguments.value("output").value_or("-") == "-"),
+      is_terminal_(is_stdout_ && ::isatty(STDOUT_FILENO) != 0),
+      shows_colour_(is_terminal_ && shows_colour(STDOUT_FILENO)),
+      holds_records_(format.framing.has_value()),
+      writer_(open_writer(arguments, format)),
+      options_(encode_options(arguments)) {
+  options_.json.omitted = &omitted_;
+  if (format.compression.value_or(Compression::none) != Compression::none) refuse_terminal();
+}
+
+Output::Output(const Output& trunk, const RecordWriterOptions& options)
+    : is_stdout_(false),
+      is_terminal_(trunk.is_terminal_),
+      shows_colour_(trunk.shows_colour_),
+      writer_(RecordWriter::to_bytes(branch_bytes_, options)),
+      options_(trunk.options_) {
+  options_.json.omitted = &omitted_;
+}
+
+bool Output::can_branch() const {
+  if (framing() == Framing::lines) return format() != Format::binpb;
+  return !holds_records_ || framing() != Framing::single;
+}
+
+std::unique_ptr<Output> Output::branch() const {
+  return std::unique_ptr<Output>(new Output(*this, {format(), framing()}));
+}
+
+void Output::take_in(Output& branch) {
+  branch.writer_.flush().value();
+  print(branch.branch_bytes_);
+  omitted_count_ += branch.omitted_count_;
+  for (const Omission& omission : branch.first_omissions_) {
+    if (first_omissions_.size() < most_omissions) first_omissions_.push_back(omission);
+  }
+}
+
+Output::~Output() {
+  if (finished_ || !is_stdout_) return;
+  // The trouble that brought us here is the one to report.
+  if (writer_.flush()) report_omissions();
+}
+
+void Output::refuse_terminal() const {
+  if (!is_terminal_) return;
+  usage_error("binary output would garble the terminal",
+              "write it to a file with -o FILE, or read it with --to txtpb or --to json");
+}
+
+void Output::print(std::string_view text) { writer_.write_unframed(text).value(); }
+
+std::string Output::paint(Style style, std::string_view text) const {
+  return shows_colour_ ? painted(style, text) : std::string(text);
+}
+
+std::string Output::encode(MessageArg message, Format format, const InputRecord& origin,
+                           bool single_line) {
+  EncodeOptions options = options_;
+  options.single_line = single_line;
+  auto encoded = dynmsg::encode(message, format, options);
+  if (!encoded) throw Exception(origin.place(encoded.error()));
+  note_omissions(origin);
+  return std::move(*encoded);
+}
+
+void Output::count_record() {
+  if (std::exchange(has_record_, true) && framing() == Framing::single) {
+    usage_error("the output can hold only one record, but there are more",
+                "give --to-framing lines or delimited, or name it .jsonl, .delimited or .tfrecord");
+  }
+}
+
+void Output::write(MessageArg message, const InputRecord& origin) {
+  count_record();
+  if (const auto written = writer_.write(message, options_); !written) {
+    const Error& error = written.error();
+    throw Exception(error.place().file.empty() ? origin.place(error) : error);
+  }
+  note_omissions(origin);
+}
+
+void Output::write_encoded(std::string_view record) {
+  count_record();
+  writer_.write(is_terminal_ ? std::string_view(terminal_safe_lines(record)) : record).value();
+}
+
+void Output::note_omissions(const InputRecord& origin) {
+  for (const OmittedFields& fields : omitted_) {
+    omitted_count_ += fields.count;
+    if (first_omissions_.size() == most_omissions) continue;
+    const Place place = origin.place({ErrorCode::unsupported, {}}).place();
+    first_omissions_.push_back(
+        {fields.count,
+         fmt::format("{} of {}{}", fields.path.empty() ? "the top message" : fields.path,
+                     place.file, place.record ? fmt::format(", record {}", *place.record) : "")});
+  }
+  omitted_.clear();
+}
+
+void Output::report_omissions() const {
+  if (omitted_count_ == 0) return;
+  std::vector<std::string> parts;
+  std::uint64_t unlisted = omitted_count_;
+  for (const auto& [count, place] : first_omissions_) {
+    parts.push_back(fmt::format("{} in {}", count, place));
+    unlisted -= count;
+  }
+  if (unlisted != 0) parts.push_back(fmt::format("and {} more", unlisted));
+  const std::string text =
+      fmt::format("left out {}, which JSON cannot carry: {}",
+                  counted(omitted_count_, "unknown field"), fmt::join(parts, "; "));
+  print_warning({ErrorCode::unsupported, text, {}, "binpb and txtpb keep unknown fields"});
+}
+
+void Output::flush() {
+  if (is_stdout_) writer_.flush().value();
+}
+
+void Output::finish() {
+  finished_ = true;
+  writer_.finish().value();
+  report_omissions();
+}
+
+}  // namespace dynmsg::cli
