@@ -100,7 +100,7 @@ class DYNMSG_API DynamicMessage : public detail::MessageWrites {
  private:
   DynamicMessage(const detail::MessageDef* type, std::size_t room);
 
-  std::uint8_t lane_ = 0;  // Where the schema counts this message.
+  std::uint8_t shard_ = 0;  // Where the schema counts this message.
 
   friend detail::Access;
 };

@@ -29,11 +29,11 @@ const FieldDef* MessageDef::find(std::string_view field_name) const noexcept {
 }
 
 void SchemaData::release() const noexcept {
-  if (holders.drop_handle()) delete this;
+  if (references.drop_handle()) delete this;
 }
 
-void SchemaData::release_message(Holders::Lane lane) const noexcept {
-  if (holders.drop_message(lane)) delete this;
+void SchemaData::release_message(ShardedRefCount::Shard shard) const noexcept {
+  if (references.drop_message(shard)) delete this;
 }
 
 }  // namespace dynmsg::detail

@@ -12,9 +12,9 @@
 #include <dynmsg/fwd.hpp>
 #include <dynmsg/types.hpp>
 
-#include "runtime/base/holders.hpp"
 #include "runtime/base/json_keys.hpp"
 #include "runtime/base/name_index.hpp"
+#include "runtime/base/ref_count.hpp"
 #include "runtime/base/schema_memory.hpp"
 #include "runtime/base/tables.hpp"
 
@@ -182,12 +182,12 @@ struct SchemaData {
   std::vector<PresenceMask> required_masks;
   std::vector<std::uint64_t> zeros;  ///< The default instance of every type.
 
-  mutable Holders holders;
+  mutable ShardedRefCount references;
 
-  void retain() const noexcept { holders.add_handle(); }
-  /// These two delete the schema with its last holder.
+  void retain() const noexcept { references.add_handle(); }
+  /// These two delete the schema with its last reference.
   void release() const noexcept;
-  void release_message(Holders::Lane lane) const noexcept;
+  void release_message(ShardedRefCount::Shard shard) const noexcept;
 };
 
 }  // namespace dynmsg::detail

@@ -4,7 +4,7 @@ library_sources += files(
   'diagnostics.cpp',
   'error.cpp',
   'hashing.cpp',
-  'holders.cpp',
+  'ref_count.cpp',
   'text_input.cpp',
   'utf8.cpp',
   'wording.cpp',

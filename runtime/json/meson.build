@@ -9,5 +9,5 @@ library_sources += files(
   'read_well_known.cpp',
   'time_text.cpp',
   'tokens.cpp',
-  'trail.cpp',
+  'path_builder.cpp',
 )

@@ -36,12 +36,12 @@ Result<std::string> Printer::run(Source source) {
   const std::size_t omitted_before = options_.omitted != nullptr ? options_.omitted->size() : 0;
   const auto failure = [&](const Error& error) {
     if (options_.omitted != nullptr) options_.omitted->resize(omitted_before);
-    return error.with_place({.path = trail_.path()});
+    return error.with_place({.path = path_.path()});
   };
   try {
     message(source);
     return out_.take();
-  } catch (const Refusal& refusal) {
+  } catch (const Failure& refusal) {
     return failure(refusal.error);
   } catch (const OutputLimitReached&) {
     return failure(too_large(size_limit(options_.limits)));
@@ -76,9 +76,9 @@ void Printer::spelled_key(const FieldDef& field) {
   const KindInfo& kind = info(field.kind);
   switch (kind.value_kind) {
     case ValueKind::message:
-      trail_.descend();
+      path_.descend();
       message({field.message, cell.message});
-      return trail_.ascend();
+      return path_.ascend();
     case ValueKind::string: return append_quoted_stored(out_, cell.text());
     case ValueKind::bytes: return append_quoted_base64(out_, cell.text());
     case ValueKind::boolean: return cell.bits != 0 ? out_.append("true") : out_.append("false");
@@ -94,7 +94,7 @@ void Printer::spelled_key(const FieldDef& field) {
 }
 
 [[gnu::always_inline]] inline void Printer::member(const FieldDef& field, const Cell& cell) {
-  trail_.here().at_field(&field);
+  path_.here().at_field(&field);
   key(field);
   if (field.cardinality == Cardinality::single) {
     value(field, cell);
@@ -131,11 +131,11 @@ void Printer::members(Source source) {
       }
     }
   }
-  trail_.here().at_field(nullptr);
+  path_.here().at_field(nullptr);
 }
 
 void Printer::list(const FieldDef& field, const Cell& list) {
-  Step& step = trail_.here();
+  Step& step = path_.here();
   open('[');
   for (std::size_t index = 0; index < list.size; ++index) {
     step.at_index(index);
@@ -147,14 +147,14 @@ void Printer::list(const FieldDef& field, const Cell& list) {
 }
 
 void Printer::map(const FieldDef& field, const Cell& map) {
-  Step& step = trail_.here();
+  Step& step = path_.here();
   const auto write = [&](const Entry& entry) {
     step.at_element(entry.key);
-    trail_.descend();
+    path_.descend();
     map_key(field.map_key(), entry.key);
     value(field.map_value(), entry.value);
     out_.append(',');
-    trail_.ascend();
+    path_.ascend();
   };
   open('{');
   if (map.size == 1 && !map.entries->is_gap()) {
@@ -196,7 +196,7 @@ void Printer::note_unknown_fields(Source source) {
   std::size_t count = 0;
   WireReader reader(unknown_bytes(*source.type->table, source.data));
   while (!reader.done() && reader.next(SIZE_MAX)) ++count;
-  if (count != 0) options_.omitted->push_back({trail_.path(), count});
+  if (count != 0) options_.omitted->push_back({path_.path(), count});
 }
 
 }  // namespace dynmsg::detail::json

@@ -59,14 +59,14 @@ void Printer::well_known(Source source) {
       append_duration(out_, time_of(source));
       return out_.append('"');
     default:  // The rest stand for their only field.
-      trail_.here().at_field(source.type->fields.data());
+      path_.here().at_field(source.type->fields.data());
       return content(source.type->fields[0], field_at(source, 0));
   }
 }
 
 void Printer::any(Source source) {
   if (field_at(source, 0).size == 0 && field_at(source, 1).size == 0) return out_.append("{}");
-  trail_.descend();
+  path_.descend();
   const Source payload = unpack(source);
   open('{');
   fixed_key(R"("@type":)");
@@ -80,7 +80,7 @@ void Printer::any(Source source) {
     out_.append(',');
   }
   close('}');
-  trail_.ascend();
+  path_.ascend();
   memory_used_ -= payloads_.back().space_used();
   payloads_.pop_back();
 }
@@ -88,7 +88,7 @@ void Printer::any(Source source) {
 Source Printer::unpack(Source any) {
   const std::string_view url = field_at(any, 0).text();
   const MessageDef* type = resolve_type_url(schema_, url);
-  if (type == nullptr) refuse(unresolved_type_url(schema_, url));
+  if (type == nullptr) fail(unresolved_type_url(schema_, url));
   const std::string_view bytes = field_at(any, 1).text();
   if (payloads_.empty()) memory_limit_ = memory_limit(options_.limits, bytes.size());
   // Borrowing spares most nested payloads a copy for each level, and the shared limit bounds the
@@ -96,15 +96,15 @@ Source Printer::unpack(Source any) {
   Result<DynamicMessage> payload = Access::make<MessageType>(type).parse(
       bytes, {.allow_partial = true,
               .borrow = true,
-              .limits = {.max_depth = trail_.levels_left(), .max_memory = memory_limit_}});
+              .limits = {.max_depth = path_.levels_left(), .max_memory = memory_limit_}});
   if (!payload) {
     const Error& error = payload.error();
-    if (error.message() == too_deep(trail_.levels_left()).message()) trail_.refuse_depth();
-    refuse(error.code(), fmt::format("in the {} that this Any holds: {}", type->full_name,
-                                     error.with_hint({}).to_string()));
+    if (error.message() == too_deep(path_.levels_left()).message()) path_.refuse_depth();
+    fail(error.code(), fmt::format("in the {} that this Any holds: {}", type->full_name,
+                                   error.with_hint({}).to_string()));
   }
   memory_used_ += payload->space_used();
-  if (memory_used_ > memory_limit_) refuse(too_much_memory(memory_limit_));
+  if (memory_used_ > memory_limit_) fail(too_much_memory(memory_limit_));
   return Access::source(payloads_.emplace_back(std::move(*payload)));
 }
 
@@ -114,9 +114,9 @@ void Printer::field_mask(Source source) {
   for (const Cell& path : paths.elements<Cell>()) {
     if (!joined.empty()) joined += ',';
     if (!append_camel_case(joined, path.text())) {
-      refuse(ErrorCode::unsupported,
-             fmt::format("the field mask's path {} has no lowerCamelCase form that reads back",
-                         quote_excerpt(path.text())));
+      fail(ErrorCode::unsupported,
+           fmt::format("the field mask's path {} has no lowerCamelCase form that reads back",
+                       quote_excerpt(path.text())));
     }
   }
   append_quoted(out_, joined);
@@ -126,14 +126,14 @@ void Printer::dynamic_value(Source source) {
   for (const FieldDef& member : source.type->fields) {
     if (!is_set(source.data, member)) continue;
     const Cell cell = read(source.data, member);
-    trail_.here().at_field(&member);
+    path_.here().at_field(&member);
     if (member.index == null_member) return out_.append("null");
     if (member.index == number_member && !std::isfinite(std::bit_cast<double>(cell.bits))) {
-      refuse(ErrorCode::unsupported, "JSON has no form for a Value that is NaN or infinite");
+      fail(ErrorCode::unsupported, "JSON has no form for a Value that is NaN or infinite");
     }
     return content(member, cell);
   }
-  refuse(ErrorCode::unsupported, "JSON has no form for a Value with nothing set");
+  fail(ErrorCode::unsupported, "JSON has no form for a Value with nothing set");
 }
 
 }  // namespace dynmsg::detail::json

@@ -8,7 +8,7 @@
 #include <dynmsg/json.hpp>
 
 #include "runtime/base/output_buffer.hpp"
-#include "runtime/json/trail.hpp"
+#include "runtime/json/path_builder.hpp"
 #include "runtime/message/key_order.hpp"
 #include "runtime/message/storage.hpp"
 
@@ -23,7 +23,7 @@ class Printer {
       : schema_(schema),
         options_(options),
         out_(size_limit(options.limits)),
-        trail_(options.limits) {}
+        path_(options.limits) {}
 
   [[nodiscard]] Result<std::string> run(Source source);
 
@@ -80,10 +80,10 @@ class Printer {
   OutputBuffer out_;
   std::size_t nesting_ = 0;
   std::vector<OrderedEntry> entries_;     // Of the maps being written, outermost first.
-  std::vector<DynamicMessage> payloads_;  // Of the open `Any`s, which the trail may point into.
+  std::vector<DynamicMessage> payloads_;  // Of the open `Any`s, which `path_` may point into.
   std::size_t memory_limit_ = 0;          // For those payloads together.
   std::size_t memory_used_ = 0;
-  Trail trail_;
+  PathBuilder path_;
 };
 
 }  // namespace dynmsg::detail::json

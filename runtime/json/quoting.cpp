@@ -5,7 +5,7 @@
 
 #include "runtime/base/utf8.hpp"
 #include "runtime/json/base64.hpp"
-#include "runtime/json/trail.hpp"
+#include "runtime/json/path_builder.hpp"
 
 namespace dynmsg::detail::json {
 namespace {
@@ -45,8 +45,8 @@ std::size_t append_character(OutputBuffer& out, std::string_view text) {
   }
   const std::string_view character = text.substr(0, utf8_character_size(text));
   if (character.empty()) {
-    refuse(ErrorCode::invalid_utf8, "JSON cannot carry a string that is not UTF-8",
-           "the text and binary formats can");
+    fail(ErrorCode::invalid_utf8, "JSON cannot carry a string that is not UTF-8",
+         "the text and binary formats can");
   }
   if (const std::uint32_t code = code_point(character); needs_escape(code)) {
     out.commit(write_escape(out.reserve(longest_escape), code));

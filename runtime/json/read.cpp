@@ -49,14 +49,13 @@ const FieldDef* find_extension(const MessageDef& type, std::string_view key) noe
                                        : std::string(field.json_name));
     if (!field.is_extension && field.name != field.json_name) names.emplace_back(field.name);
   }
-  refuse(ErrorCode::not_found,
-         fmt::format("{} has no field {}", type.full_name, quote_excerpt(key)),
-         suggest(key, {names.begin(), names.end()}));
+  fail(ErrorCode::not_found, fmt::format("{} has no field {}", type.full_name, quote_excerpt(key)),
+       suggest(key, {names.begin(), names.end()}));
 }
 
 [[noreturn]] void refuse_second_member(const FieldDef& first, const FieldDef& second) {
-  refuse(ErrorCode::malformed, fmt::format("{} and {} are both given, but the oneof {} takes one",
-                                           first.name, second.name, first.oneof->name));
+  fail(ErrorCode::malformed, fmt::format("{} and {} are both given, but the oneof {} takes one",
+                                         first.name, second.name, first.oneof->name));
 }
 
 /// Moves a list's elements to a block for `capacity` of them.
@@ -103,14 +102,14 @@ Result<DynamicMessage> Reader::run(const MessageType& type, std::string_view tex
 Result<void> Reader::fill(Target target, std::string_view text) {
   const auto failure = [&](const Error& error) {
     Place place = place_in_text(text, tokens_.offset());
-    place.path = trail_.path();
+    place.path = path_.path();
     return error.with_place(std::move(place));
   };
   target.arena->set_limit(memory_limit_);
   try {
     message(target);
     if (!tokens_.at_end()) tokens_.refuse_token("the end of the text");
-  } catch (const Refusal& refusal) {
+  } catch (const Failure& refusal) {
     return failure(refusal.error);
   } catch (const ArenaLimitReached&) {
     return failure(too_much_memory(memory_limit_));
@@ -127,17 +126,17 @@ void Reader::message(const Target& target) {
 
 inline bool Reader::value(const FieldDef& field, Arena& arena, Cell& out) {
   if (field.message == nullptr) return scalar(field, arena, out);
-  trail_.descend();
+  path_.descend();
   const MessageTable& table = *field.message->table;
   out.message = start_message(arena.allocate(table.size), table);
   message({field.message, out.message, &arena});
-  trail_.ascend();
+  path_.ascend();
   return true;
 }
 
 void Reader::object(const Target& target, Tokens::Position type_key) {
   const MessageDef& type = *target.type;
-  Step& step = trail_.here();
+  Step& step = path_.here();
   SeenFields seen;
   for_each_member([&](std::string_view key) {
     if (tokens_.position() == type_key) [[unlikely]] {
@@ -150,7 +149,7 @@ void Reader::object(const Target& target, Tokens::Position type_key) {
       if (field == nullptr) return unknown_member(type, key);
     }
     step.at_field(field);
-    if (!seen.add(field->index)) refuse(ErrorCode::malformed, "the field is given twice");
+    if (!seen.add(field->index)) fail(ErrorCode::malformed, "the field is given twice");
     pass_key();
     const bool null_is_a_value =
         tokens_.peek() == 'n' && field->cardinality == Cardinality::single && holds_null(*field);
@@ -192,7 +191,7 @@ void Reader::content(const Target& target, const FieldDef& field) {
 void Reader::list(const Target& target, const FieldDef& field) {
   tokens_.expect('[', "an array");
   if (tokens_.take(']')) return;
-  Step& step = trail_.here();
+  Step& step = path_.here();
   Arena& arena = *target.arena;
   const std::size_t width = info(field.kind).width;
   Cell list{};
@@ -212,7 +211,7 @@ void Reader::list(const Target& target, const FieldDef& field) {
 }
 
 void Reader::map(const Target& target, const FieldDef& field) {
-  Step& step = trail_.here();
+  Step& step = path_.here();
   Arena& arena = *target.arena;
   Cell& map = cell_at(target.data, field.offset);
   const FieldDef& key_field = field.map_key();
@@ -221,7 +220,7 @@ void Reader::map(const Target& target, const FieldDef& field) {
     const Tokens::Position start = tokens_.position();
     const Cell key = map_key(key_field, text, arena);
     step.at_element(key);
-    trail_.descend();
+    path_.descend();
     pass_key();
     if (Cell cell{}; value(value_field, arena, cell)) {
       if (!is_set(target.data, field)) start_map(arena, map);
@@ -230,31 +229,31 @@ void Reader::map(const Target& target, const FieldDef& field) {
       find_or_add_entry(arena, map, key, key_field.kind == FieldKind::string).value = cell;
       if (map.size == size_before) {
         tokens_.seek(start);
-        refuse(ErrorCode::malformed, "the key is given twice");
+        fail(ErrorCode::malformed, "the key is given twice");
       }
     }
-    trail_.ascend();
+    path_.ascend();
     step.at_field(&field);
   });
 }
 
 void Reader::skip_value() {
   if (tokens_.peek() == '{') {
-    trail_.descend();
+    path_.descend();
     for_each_member([&](std::string_view) {
       pass_key();
       skip_value();
     });
-    return trail_.ascend();
+    return path_.ascend();
   }
   if (tokens_.take('[')) {
     if (tokens_.take(']')) return;
-    trail_.descend();
+    path_.descend();
     do {
       skip_value();
     } while (tokens_.take(','));
     tokens_.expect(']', "',' or ']'");
-    return trail_.ascend();
+    return path_.ascend();
   }
   const std::string_view token = tokens_.raw();
   if (token != "true" && token != "false" && token != "null" && !is_number(token)) {

@@ -45,11 +45,10 @@ bool fits(const KindInfo& kind, Integer number) noexcept {
     tokens.refuse_token(fmt::format("a number ({})", info(kind).name));
   }
   const std::string number = text.size() <= 40 ? std::string(text) : quote_excerpt(text);
-  refuse(
-      ErrorCode::out_of_range,
-      fmt::format("{} is {} for {}", number,
-                  status == NumberStatus::fractional ? "not whole, as it must be" : "out of range",
-                  info(kind).name));
+  fail(ErrorCode::out_of_range,
+       fmt::format("{} is {} for {}", number,
+                   status == NumberStatus::fractional ? "not whole, as it must be" : "out of range",
+                   info(kind).name));
 }
 
 }  // namespace
@@ -120,7 +119,7 @@ bool Reader::enum_value(const FieldDef& field, Cell& out) {
   }
   if (!is_number(text)) {
     if (quoted && options_.ignore_unknown_keys) return false;
-    if (quoted) refuse(no_such_value(type, text));
+    if (quoted) fail(no_such_value(type, text));
     if (text != "null" || !is_null_value(type)) tokens_.refuse_token("an enum's name or number");
     out.bits = 0;
     return true;
@@ -129,8 +128,8 @@ bool Reader::enum_value(const FieldDef& field, Cell& out) {
   const auto number = static_cast<std::int32_t>(out.bits);
   if (!field.closed_enum || type.declares(number)) return true;
   if (options_.ignore_unknown_keys) return false;
-  refuse(ErrorCode::out_of_range,
-         fmt::format("the closed enum {} has no value {}", type.full_name, number));
+  fail(ErrorCode::out_of_range,
+       fmt::format("the closed enum {} has no value {}", type.full_name, number));
 }
 
 Cell Reader::bytes(Arena& arena) {
@@ -138,8 +137,8 @@ Cell Reader::bytes(Arena& arena) {
   char* const decoded = allocate_text(arena, most_decoded(text.size()));
   const std::optional<std::size_t> size = read_base64(text, decoded);
   if (!size) {
-    refuse(ErrorCode::malformed, fmt::format("{} is not base64", quote_excerpt(text)),
-           "JSON gives a bytes field in base64");
+    fail(ErrorCode::malformed, fmt::format("{} is not base64", quote_excerpt(text)),
+         "JSON gives a bytes field in base64");
   }
   return text_cell({decoded, *size});
 }

@@ -49,9 +49,9 @@ void Reader::well_known(const Target& target) {
       store_time(target, read_duration(string("a duration in a string")));
       return tokens_.advance();
     default:  // The rest stand for their only field.
-      trail_.here().at_field(target.type->fields.data());
+      path_.here().at_field(target.type->fields.data());
       content(target, target.type->fields[0]);
-      return trail_.here().at_field(nullptr);
+      return path_.here().at_field(nullptr);
   }
 }
 
@@ -67,23 +67,23 @@ void Reader::dynamic_value(const Target& target) {
     default:
       if (first != '-' && !is_digit(first)) tokens_.refuse_token("a value");
   }
-  trail_.here().at_field(&target.type->fields[member]);
+  path_.here().at_field(&target.type->fields[member]);
   content(target, target.type->fields[member]);
-  trail_.here().at_field(nullptr);
+  path_.here().at_field(nullptr);
 }
 
 void Reader::field_mask(const Target& target) {
   const std::string_view text = string("a field mask in a string");
   if (text.find('_') != std::string_view::npos) {
-    refuse(ErrorCode::malformed,
-           fmt::format("the field mask {} has an underscore", quote_excerpt(text)),
-           "JSON gives its paths in lowerCamelCase");
+    fail(ErrorCode::malformed,
+         fmt::format("the field mask {} has an underscore", quote_excerpt(text)),
+         "JSON gives its paths in lowerCamelCase");
   }
   for (std::size_t start = 0; start < text.size();) {
     const std::size_t end = std::min(text.find(',', start), text.size());
     if (end != start) {
       const std::string path = snake_case(text.substr(start, end - start));
-      if (path.size() > size_ceiling) refuse(too_large(size_ceiling));
+      if (path.size() > size_ceiling) fail(too_large(size_ceiling));
       append(target, target.type->fields[0], text_cell(path));
     }
     start = end + 1;
@@ -100,14 +100,14 @@ void Reader::any(const Target& target) {
     tokens_.seek(start);
     skip_value();  // A fault in the syntax may be what hides the key.
     tokens_.seek(start);
-    refuse(ErrorCode::malformed, R"(an Any needs a "@type" key)",
-           R"(as in "@type": "type.googleapis.com/package.Name")");
+    fail(ErrorCode::malformed, R"(an Any needs a "@type" key)",
+         R"(as in "@type": "type.googleapis.com/package.Name")");
   }
   tokens_.seek(type_key);
   pass_key();
   const std::string_view url = string("a type URL in a string");
   const MessageDef* type = resolve_type_url(schema_, url);
-  if (type == nullptr) refuse(unresolved_type_url(schema_, url));
+  if (type == nullptr) fail(unresolved_type_url(schema_, url));
   store(target, target.type->fields[0], text_cell(url));
   tokens_.seek(start);
 
@@ -116,16 +116,16 @@ void Reader::any(const Target& target) {
   memory_left_ -= held;
   const Target payload = Access::target(payloads_.emplace_back(Access::make<MessageType>(type)));
   payload.arena->set_limit(memory_left_);
-  trail_.descend();
+  path_.descend();
   any_payload(payload, type_key);
-  trail_.ascend();
+  path_.ascend();
 
   const Result<std::string> bytes = payloads_.back().serialize(
       {.allow_partial = options_.allow_partial, .limits = {.max_depth = depth_ceiling}});
   payloads_.pop_back();
   if (!bytes) {
     tokens_.seek(start);
-    refuse(bytes.error());
+    fail(bytes.error());
   }
   memory_left_ += held;
   // A payload within another is copied again, and freed. Charging for it all the same keeps the
@@ -145,7 +145,7 @@ void Reader::any_payload(const Target& payload, Tokens::Position type_key) {
     bool has_value = false;
     for_each_member([&](std::string_view key) {
       if (key == "value") {
-        if (std::exchange(has_value, true)) refuse(ErrorCode::malformed, "the key is given twice");
+        if (std::exchange(has_value, true)) fail(ErrorCode::malformed, "the key is given twice");
         pass_key();
         return message(payload);
       }
@@ -157,8 +157,8 @@ void Reader::any_payload(const Target& payload, Tokens::Position type_key) {
     });
     if (!has_value && !is_empty) {
       tokens_.seek(start);
-      refuse(ErrorCode::malformed,
-             fmt::format(R"(an Any that holds {} needs a "value" key)", payload.type->full_name));
+      fail(ErrorCode::malformed,
+           fmt::format(R"(an Any that holds {} needs a "value" key)", payload.type->full_name));
     }
   }
 }
@@ -177,7 +177,7 @@ Tokens::Position Reader::find_type_key() {
     for (; !open.empty() && tokens_.peek() != '\0'; tokens_.advance()) {
       if (tokens_.peek() == '{') {
         // Each object is at least one level.
-        if (open.size() > trail_.levels_left()) trail_.refuse_depth();
+        if (open.size() > path_.levels_left()) path_.refuse_depth();
         open.push_back(tokens_.position());
       } else if (tokens_.peek() == '}') {
         open.pop_back();

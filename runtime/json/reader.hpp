@@ -7,8 +7,8 @@
 
 #include <dynmsg/json.hpp>
 
+#include "runtime/json/path_builder.hpp"
 #include "runtime/json/tokens.hpp"
-#include "runtime/json/trail.hpp"
 #include "runtime/message/storage.hpp"
 
 namespace dynmsg::detail::json {
@@ -20,7 +20,7 @@ namespace dynmsg::detail::json {
 class Reader {
  public:
   Reader(const SchemaData& schema, const JsonParseOptions& options) noexcept
-      : schema_(schema), options_(options), trail_(options.limits) {}
+      : schema_(schema), options_(options), path_(options.limits) {}
 
   [[nodiscard]] Result<DynamicMessage> run(const MessageType& type, std::string_view text);
 
@@ -86,14 +86,14 @@ class Reader {
   const JsonParseOptions& options_;
   Tokens tokens_;
   bool lacks_required_ = false;
-  std::vector<DynamicMessage> payloads_;  ///< Of the open `Any`s, which the trail may point into.
+  std::vector<DynamicMessage> payloads_;  ///< Of the open `Any`s, which `path_` may point into.
   std::size_t memory_limit_ = 0;
   /// What the current arena may take. The arenas around it and finished payloads have the rest.
   std::size_t memory_left_ = 0;
   /// The "@type" key of each object that has one, as far as `find_type_key` has looked ahead.
   std::map<Tokens::Position, Tokens::Position> type_keys_;
   Tokens::Position looked_until_ = nullptr;
-  Trail trail_;
+  PathBuilder path_;
 };
 
 }  // namespace dynmsg::detail::json

@@ -8,7 +8,7 @@
 
 #include "runtime/base/wording.hpp"
 #include "runtime/json/numbers.hpp"
-#include "runtime/json/trail.hpp"
+#include "runtime/json/path_builder.hpp"
 
 namespace dynmsg::detail::json {
 namespace {
@@ -97,22 +97,22 @@ class Scanner {
 
 void check_timestamp(Time time) {
   if (time.seconds < first_second || time.seconds > last_second) {
-    refuse(ErrorCode::out_of_range, timestamp_range);
+    fail(ErrorCode::out_of_range, timestamp_range);
   }
   if (time.nanos < 0 || time.nanos > most_nanos) {
-    refuse(ErrorCode::out_of_range, "a timestamp's nanos must be from 0 to 999999999");
+    fail(ErrorCode::out_of_range, "a timestamp's nanos must be from 0 to 999999999");
   }
 }
 
 void check_duration(Time time) {
   if (time.seconds < -longest_duration || time.seconds > longest_duration) {
-    refuse(ErrorCode::out_of_range, duration_range);
+    fail(ErrorCode::out_of_range, duration_range);
   }
   if (time.nanos < -most_nanos || time.nanos > most_nanos) {
-    refuse(ErrorCode::out_of_range, "a duration's nanos must be less than a second");
+    fail(ErrorCode::out_of_range, "a duration's nanos must be less than a second");
   }
   if ((time.seconds < 0 && time.nanos > 0) || (time.seconds > 0 && time.nanos < 0)) {
-    refuse(ErrorCode::out_of_range, "a duration's seconds and nanos must have the same sign");
+    fail(ErrorCode::out_of_range, "a duration's seconds and nanos must have the same sign");
   }
 }
 
@@ -166,8 +166,8 @@ Time read_timestamp(std::string_view text) {
     scanner.expect('Z');
   }
   if (!scanner.matched() || !date.ok()) {
-    refuse(ErrorCode::malformed, fmt::format("{} is not a timestamp", quote_excerpt(text)),
-           R"(write one as "2024-01-31T09:30:00Z" or "2024-01-31T09:30:00.25+01:00")");
+    fail(ErrorCode::malformed, fmt::format("{} is not a timestamp", quote_excerpt(text)),
+         R"(write one as "2024-01-31T09:30:00Z" or "2024-01-31T09:30:00.25+01:00")");
   }
   time.seconds += chrono::sys_seconds(chrono::sys_days(date)).time_since_epoch().count();
   check_timestamp(time);
@@ -180,8 +180,8 @@ Time read_duration(std::string_view text) {
   const Time time{sign * scanner.all_digits(), sign * scanner.nanos()};
   scanner.expect('s');
   if (!scanner.matched()) {
-    refuse(ErrorCode::malformed, fmt::format("{} is not a duration", quote_excerpt(text)),
-           R"(write one in seconds, as "90s" or "-0.25s")");
+    fail(ErrorCode::malformed, fmt::format("{} is not a duration", quote_excerpt(text)),
+         R"(write one in seconds, as "90s" or "-0.25s")");
   }
   check_duration(time);
   return time;

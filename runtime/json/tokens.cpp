@@ -11,7 +11,7 @@
 #include "runtime/base/utf8.hpp"
 #include "runtime/base/wording.hpp"
 #include "runtime/json/numbers.hpp"
-#include "runtime/json/trail.hpp"
+#include "runtime/json/path_builder.hpp"
 
 namespace dynmsg::detail::json {
 namespace {
@@ -118,16 +118,16 @@ std::string_view Tokens::unescape() {
       reinterpret_cast<const std::uint8_t*>(text_ + offset() + 1));
   std::string_view text;
   if (storage_->parser.unescape(content, out).get(text) != simdjson::SUCCESS) {
-    refuse(ErrorCode::malformed, "this string has a faulty escape, or half a surrogate pair",
-           R"(a backslash itself is written \\)");
+    fail(ErrorCode::malformed, "this string has a faulty escape, or half a surrogate pair",
+         R"(a backslash itself is written \\)");
   }
   return text;
 }
 
 void Tokens::refuse_token(std::string_view wanted) const {
   if (at_end()) {
-    refuse(ErrorCode::truncated, fmt::format("expected {}, but the text ends", wanted),
-           "the text may be cut short");
+    fail(ErrorCode::truncated, fmt::format("expected {}, but the text ends", wanted),
+         "the text may be cut short");
   }
   const std::string_view token = raw();
   std::string found = quote_excerpt(token);
@@ -140,8 +140,8 @@ void Tokens::refuse_token(std::string_view wanted) const {
   } else if (is_number(token)) {
     found = "a number";
   }
-  refuse(ErrorCode::malformed, fmt::format("expected {}, found {}", wanted, found),
-         hint_for(token, peek(), wanted));
+  fail(ErrorCode::malformed, fmt::format("expected {}, found {}", wanted, found),
+       hint_for(token, peek(), wanted));
 }
 
 }  // namespace dynmsg::detail::json

@@ -30,7 +30,7 @@ void Access::give_storage(MessageWrites& owner, std::size_t room) {
 DynamicMessage::DynamicMessage(const detail::MessageDef* type, std::size_t room)
     : MessageWrites(hollow(type)) {
   Access::give_storage(*this, room);
-  lane_ = type->schema->holders.add_message();
+  shard_ = type->schema->references.add_message();
 }
 
 DynamicMessage::DynamicMessage(const MessageType& type)
@@ -45,7 +45,7 @@ DynamicMessage::DynamicMessage(const DynamicMessage& other) : DynamicMessage(Mes
 
 DynamicMessage::DynamicMessage(DynamicMessage&& other) noexcept
     : MessageWrites(hollow(other.source_.type)),
-      lane_(source_.type->schema->holders.add_message()) {
+      shard_(source_.type->schema->references.add_message()) {
   std::swap(source_, other.source_);
   std::swap(arena_, other.arena_);
 }
@@ -57,7 +57,8 @@ DynamicMessage& DynamicMessage::operator=(DynamicMessage&& other) noexcept {
   source_ = std::exchange(other.source_, hollow(other.source_.type));
   arena_ = std::exchange(other.arena_, nullptr);
   if (source_.type->schema != old_schema) {
-    old_schema->release_message(std::exchange(lane_, source_.type->schema->holders.add_message()));
+    old_schema->release_message(
+        std::exchange(shard_, source_.type->schema->references.add_message()));
   }
   return *this;
 }
@@ -76,7 +77,7 @@ DynamicMessage& DynamicMessage::operator=(const DynamicMessage& other) {
 
 DynamicMessage::~DynamicMessage() {
   if (arena_ != nullptr) detail::Arena::destroy(arena_);
-  source_.type->schema->release_message(lane_);
+  source_.type->schema->release_message(shard_);
 }
 
 std::size_t DynamicMessage::space_used() const noexcept {

@@ -12,12 +12,12 @@
 namespace dynmsg::detail::json {
 
 /// Ends a walk. Whoever started the walk adds the place, which its state still shows.
-struct Refusal {
+struct Failure {
   Error error;
 };
 
-[[noreturn]] void refuse(const Error& error);
-[[noreturn]] void refuse(ErrorCode code, std::string message, std::string hint = {});
+[[noreturn]] void fail(const Error& error);
+[[noreturn]] void fail(ErrorCode code, std::string message, std::string hint = {});
 
 /// Where a walk is within one message.
 struct Step {
@@ -41,9 +41,9 @@ struct Step {
 
 /// The way from the top message to where a walk is, with a step for each level of the wire format.
 /// A path is spelled out only when something needs it.
-class Trail {
+class PathBuilder {
  public:
-  explicit Trail(const Limits& limits) noexcept : limit_(depth_limit(limits)) {
+  explicit PathBuilder(const Limits& limits) noexcept : limit_(depth_limit(limits)) {
     steps_[0].field = nullptr;
   }
 

@@ -1,4 +1,4 @@
-#include "runtime/json/trail.hpp"
+#include "runtime/json/path_builder.hpp"
 
 #include <span>
 #include <utility>
@@ -7,15 +7,15 @@
 
 namespace dynmsg::detail::json {
 
-void refuse(const Error& error) { throw Refusal{error}; }
+void fail(const Error& error) { throw Failure{error}; }
 
-void refuse(ErrorCode code, std::string message, std::string hint) {
-  refuse(Error(code, std::move(message), {}, std::move(hint)));
+void fail(ErrorCode code, std::string message, std::string hint) {
+  fail(Error(code, std::move(message), {}, std::move(hint)));
 }
 
-void Trail::refuse_depth() const { refuse(too_deep(limit_)); }
+void PathBuilder::refuse_depth() const { fail(too_deep(limit_)); }
 
-std::string Trail::path() const {
+std::string PathBuilder::path() const {
   std::string path;
   for (const Step& step : std::span(steps_.data(), depth_ + 1)) {
     if (step.field == nullptr) continue;
