@@ -25,15 +25,15 @@ enum class Content : std::uint8_t {
   packed,     ///< A packed list of numbers.
   message,    ///< A message, group or map entry. Its parts follow, one level deeper.
   group_end,  ///< The end tag of a group, as the group's last part.
-  damage,     ///< Bytes that cannot be read as a record.
+  damage,     ///< Bytes that cannot be read as a field.
 };
 
-/// One record of the wire format, or a stretch of damage. The annotations at depth 0 cover the
+/// One field of the wire format, or a stretch of damage. The annotations at depth 0 cover the
 /// input without gap or overlap, as those inside a `message` cover it from its `value_offset` on.
 /// The texts are UTF-8, safe for a terminal, and valid only during the visit.
 struct Annotation {
   std::size_t offset = 0;        ///< Of the tag, from the start of the input.
-  std::size_t size = 0;          ///< Of the whole record, as far as the input holds it.
+  std::size_t size = 0;          ///< Of the whole field, as far as the input holds it.
   std::size_t value_offset = 0;  ///< Just after the tag and any length.
   std::size_t depth = 0;
   std::int32_t number = 0;  ///< 0 for damage that has no readable tag.
@@ -52,7 +52,7 @@ struct Annotation {
   bool guessed = false;
   /// Anything else worth knowing, such as why the field is unknown.
   std::string_view note{};
-  /// What is wrong with this record, with its byte offset and path.
+  /// What is wrong with this field, with its byte offset and path.
   std::optional<Error> fault{};
 };
 
@@ -67,8 +67,8 @@ struct ExplainOptions {
 /// Returns whether to go on.
 using AnnotationVisitor = std::function<bool(const Annotation&)>;
 
-/// Visits every record in the order of the bytes, a message before its parts. What the type does
-/// not describe is guessed at. Damage does not end the walk: a record that is cut short shows what
+/// Visits every field in the order of the bytes, a message before its parts. What the type does
+/// not describe is guessed at. Damage does not end the walk: a field that is cut short shows what
 /// remains of it, and reading resumes after the nearest message whose length is sound.
 /// Returns the first fault that it met. Required fields are not checked.
 [[nodiscard]] DYNMSG_API Result<void> explain(std::string_view bytes, const MessageType& type,

@@ -20,11 +20,11 @@ namespace dynmsg {
 /// How well a type fits some bytes.
 enum class Fit : std::uint8_t {
   none,
-  partial,  ///< Much speaks for it, and at most a third of records and bytes against it.
+  partial,  ///< Much speaks for it, and at most a third of fields and bytes against it.
   full,     ///< Nothing speaks against it.
 };
 
-/// The evidence for and against one type. The counts are of wire records, at every depth;
+/// The evidence for and against one type. The counts are of fields on the wire, at every depth;
 /// for JSON and text, of whole messages.
 struct TypeFit {
   MessageType type;

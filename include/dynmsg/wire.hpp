@@ -9,7 +9,7 @@
 
 namespace dynmsg {
 
-/// How a record is laid out on the wire. The numbers are the format's own.
+/// How a field is laid out on the wire. The numbers are the format's own.
 enum class WireType : std::uint8_t {
   varint = 0,
   fixed64 = 1,
@@ -18,15 +18,15 @@ enum class WireType : std::uint8_t {
   fixed32 = 5,
 };
 
-/// One record of the wire format, read without a type. It points into the bytes that it came from.
+/// One field of the wire format, read without a type. It points into the bytes that it came from.
 struct UnknownField {
   std::int32_t number = 0;
   WireType wire_type = WireType::varint;
   std::uint64_t value = 0;   ///< Of a varint, or the bits of a fixed-width value.
-  std::string_view bytes{};  ///< A length-delimited value, or the records inside a group.
+  std::string_view bytes{};  ///< A length-delimited value, or the fields inside a group.
 };
 
-/// Splits wire-format bytes, such as those of an unknown group, into their records.
+/// Splits wire-format bytes, such as those of an unknown group, into their fields.
 /// The error of damaged input has its byte offset. Safe to call from any thread.
 [[nodiscard]] DYNMSG_API Result<std::vector<UnknownField>> split_fields(std::string_view bytes);
 

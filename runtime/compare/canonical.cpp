@@ -51,13 +51,13 @@ class CanonicalEncoder : public Encoder<CanonicalEncoder> {
  private:
   /// Unknown fields stand among the known ones, each after the known field of its number.
   [[gnu::noinline]] char* with_unknown(char* at, const MessageTable& table, const Message* data) {
-    std::vector<RankedRecord> unknown =
+    std::vector<RankedField> unknown =
         in_canonical_order(unknown_bytes(table, data), table.message_set);
     std::string bytes;
     const auto write_unknown_from = [&](std::uint32_t number) {
       for (; !unknown.empty() && unknown.back().rank >= number; unknown.pop_back()) {
         bytes.clear();
-        append_canonical(bytes, unknown.back().record);
+        append_canonical(bytes, unknown.back().field);
         at = output.add_copy(at, bytes);
       }
     };

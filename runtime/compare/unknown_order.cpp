@@ -8,35 +8,34 @@
 
 namespace dynmsg::detail {
 
-std::vector<RankedRecord> in_canonical_order(std::string_view unknown, bool message_set) {
-  std::vector<RankedRecord> records;
+std::vector<RankedField> in_canonical_order(std::string_view unknown, bool message_set) {
+  std::vector<RankedField> fields;
   for (WireReader reader(unknown); !reader.done();) {
-    const UnknownField record = reader.next().value();
-    const auto item = message_set ? read_set_item(record) : std::nullopt;
-    records.push_back({item ? item->type_id : static_cast<std::uint32_t>(record.number), record});
+    const UnknownField field = reader.next().value();
+    const auto item = message_set ? read_set_item(field) : std::nullopt;
+    fields.push_back({item ? item->type_id : static_cast<std::uint32_t>(field.number), field});
   }
-  std::stable_sort(records.begin(), records.end(), [](const auto& left, const auto& right) {
-    return std::tie(left.rank, left.record.wire_type) <
-           std::tie(right.rank, right.record.wire_type);
+  std::stable_sort(fields.begin(), fields.end(), [](const auto& left, const auto& right) {
+    return std::tie(left.rank, left.field.wire_type) < std::tie(right.rank, right.field.wire_type);
   });
-  return records;
+  return fields;
 }
 
-void append_canonical(std::string& out, const UnknownField& record) {
-  if (record.wire_type != WireType::group) return append_record(out, record);
+void append_canonical(std::string& out, const UnknownField& field) {
+  if (field.wire_type != WireType::group) return append_field(out, field);
   // The parser has bounded the nesting of groups.
-  const std::uint64_t number = static_cast<std::uint64_t>(record.number) << 3;
+  const std::uint64_t number = static_cast<std::uint64_t>(field.number) << 3;
   append_varint(out, number | static_cast<std::uint64_t>(WireType::group));
-  for (const RankedRecord& inner : in_canonical_order(record.bytes, false)) {
-    append_canonical(out, inner.record);
+  for (const RankedField& inner : in_canonical_order(field.bytes, false)) {
+    append_canonical(out, inner.field);
   }
   append_varint(out, number | end_group_type);
 }
 
 std::string canonical_unknown(const MessageTable& table, const Cell& cell) {
   std::string out;
-  for (const RankedRecord& ranked : in_canonical_order(cell.unknown->text(), table.message_set)) {
-    append_canonical(out, ranked.record);
+  for (const RankedField& ranked : in_canonical_order(cell.unknown->text(), table.message_set)) {
+    append_canonical(out, ranked.field);
   }
   return out;
 }

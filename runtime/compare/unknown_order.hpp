@@ -13,15 +13,15 @@
 
 namespace dynmsg::detail {
 
-struct RankedRecord {
+struct RankedField {
   std::uint32_t rank;  ///< The field number, or the type id of a MessageSet's item.
-  UnknownField record;
+  UnknownField field;
 };
 
 /// By rank, then by wire type, and otherwise as read. The bytes must be well-formed.
-[[nodiscard]] std::vector<RankedRecord> in_canonical_order(std::string_view unknown,
-                                                           bool message_set);
-void append_canonical(std::string& out, const UnknownField& record);
+[[nodiscard]] std::vector<RankedField> in_canonical_order(std::string_view unknown,
+                                                          bool message_set);
+void append_canonical(std::string& out, const UnknownField& field);
 /// All of a message's own unknown fields.
 [[nodiscard]] std::string canonical_unknown(const MessageTable& table, const Cell& cell);
 

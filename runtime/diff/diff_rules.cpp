@@ -69,9 +69,9 @@ class Summarizer {
     });
     if (const std::string_view unknown = unknown_bytes(*source.type->table, source.data);
         !unknown.empty() && !rules_.compare().ignore_unknown_fields) {
-      for (const RankedRecord& ranked : in_canonical_order(unknown, source.type->message_set)) {
+      for (const RankedField& ranked : in_canonical_order(unknown, source.type->message_set)) {
         std::string bytes;
-        append_canonical(bytes, ranked.record);
+        append_canonical(bytes, ranked.field);
         sum = mix(sum, value(FieldKind::bytes, nullptr, text_cell(bytes), place));
       }
     }

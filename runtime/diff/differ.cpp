@@ -22,10 +22,10 @@ namespace {
 
 MessageView view_of(Source source) { return Access::make<MessageView>(source); }
 
-Value value_of(const UnknownField& record) {
+Value value_of(const UnknownField& field) {
   const bool has_bytes =
-      record.wire_type == WireType::length_delimited || record.wire_type == WireType::group;
-  return has_bytes ? Value(record.bytes) : Value(record.value);
+      field.wire_type == WireType::length_delimited || field.wire_type == WireType::group;
+  return has_bytes ? Value(field.bytes) : Value(field.value);
 }
 
 }  // namespace
@@ -225,14 +225,14 @@ bool Differ::payloads(Both<Source> anys, const Both<Cell>& cells, Cells present)
 
 bool Differ::unknown_fields(Both<Source> messages) {
   if (rules_.compare().ignore_unknown_fields) return true;
-  Both<std::vector<RankedRecord>> records;
+  Both<std::vector<RankedField>> fields;
   Both<std::vector<std::string>> canonical;
   for (const std::size_t side : {0U, 1U}) {
     const MessageDef& type = *messages[side].type;
-    records[side] =
+    fields[side] =
         in_canonical_order(unknown_bytes(*type.table, messages[side].data), type.message_set);
-    for (const RankedRecord& ranked : records[side]) {
-      append_canonical(canonical[side].emplace_back(), ranked.record);
+    for (const RankedField& ranked : fields[side]) {
+      append_canonical(canonical[side].emplace_back(), ranked.field);
     }
   }
   if (probing_) return canonical[0] == canonical[1];
@@ -241,15 +241,15 @@ bool Differ::unknown_fields(Both<Source> messages) {
     Difference difference;
     for (const std::size_t side : {0U, 1U}) {
       if (edit[side] == absent) continue;
-      const UnknownField& record = records[side][edit[side]].record;
-      difference.unknown_number = record.number;
-      difference.unknown_wire_type = record.wire_type;
-      (side == 0 ? difference.before : difference.after) = value_of(record);
+      const UnknownField& field = fields[side][edit[side]].field;
+      difference.unknown_number = field.number;
+      difference.unknown_wire_type = field.wire_type;
+      (side == 0 ? difference.before : difference.after) = value_of(field);
     }
     return report(difference);
   };
   const auto tag = [&](std::size_t side, std::size_t at) {
-    return std::pair(records[side][at].record.number, records[side][at].record.wire_type);
+    return std::pair(fields[side][at].field.number, fields[side][at].field.wire_type);
   };
   const std::vector<Edit> edits = align_in_order(
       {.sizes = {canonical[0].size(), canonical[1].size()},

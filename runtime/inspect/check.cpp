@@ -89,7 +89,7 @@ class Checker {
     std::uint64_t value = record.value;
     if (field.cardinality == Cardinality::map) {
       add_entry_step(path, field, record.bytes);
-      value = last_record(record.bytes, 2, WireType::varint).value_or(WireRecord{}).value;
+      value = last_record(record.bytes, 2, WireType::varint).value_or(WireField{}).value;
     }
     add_enum_value(*held.enumeration, value, std::move(path));
     return true;

@@ -8,7 +8,7 @@
 
 #include "runtime/base/access.hpp"
 #include "runtime/base/utf8.hpp"
-#include "runtime/inspect/likeness.hpp"
+#include "runtime/inspect/inference.hpp"
 #include "runtime/inspect/wire_match.hpp"
 #include "runtime/message/any_type.hpp"
 #include "runtime/message/paths.hpp"
@@ -43,7 +43,7 @@ class ElementCounts {
 
 bool has_groups_deeper_than(std::size_t levels, std::string_view bytes) {
   for (WireReader reader(bytes); !reader.done();) {
-    const Result<WireRecord> record = reader.next(levels);
+    const Result<WireField> record = reader.next(levels);
     if (!record) return record.error().code() == ErrorCode::limit_exceeded;
   }
   return false;
@@ -78,7 +78,7 @@ class Explainer {
     for (SalvagingReader reader(bytes, base); !reader.done() && !stopped_;) {
       Draft draft{reader.next(), {}, {}, {}};
       annotate(draft, scope, counts, depth);
-      const WireRecord& record = draft.salvage.record;
+      const WireField& record = draft.salvage.record;
       if (draft.annotation.content == Content::message) {
         walk(record.bytes, record.value_offset, draft.inside, depth + 1);
         if (record.wire_type == WireType::group && !draft.salvage.fault) end_group(record, depth);
@@ -89,7 +89,7 @@ class Explainer {
 
   [[gnu::noinline]] void annotate(Draft& draft, const Scope& scope, ElementCounts& counts,
                                   std::size_t depth) {
-    const WireRecord& record = draft.salvage.record;
+    const WireField& record = draft.salvage.record;
     Annotation& annotation = draft.annotation;
     annotation = {record.offset,       record.end - record.offset,
                   record.value_offset, depth,
@@ -128,7 +128,7 @@ class Explainer {
   /// Null, and a note on why, for what the parser would keep as unknown.
   const FieldDef* field_of(Draft& draft, const Scope& scope) {
     const Salvage& salvage = draft.salvage;
-    const WireRecord& record = salvage.record;
+    const WireField& record = salvage.record;
     if (scope.item != nullptr) {
       if (record.number == 2 && record.wire_type == WireType::varint) {
         note_ = "the number of the extension";
@@ -159,7 +159,7 @@ class Explainer {
     return nullptr;
   }
 
-  void add_steps(const FieldDef& field, const WireRecord& record, ElementCounts& counts) {
+  void add_steps(const FieldDef& field, const WireField& record, ElementCounts& counts) {
     add_field_step(path_, field);
     if (field.cardinality == Cardinality::map) {
       add_entry_step(path_, field, record.bytes);
@@ -170,7 +170,7 @@ class Explainer {
 
   void describe_known(Draft& draft, const FieldDef& field, const Scope& scope,
                       ElementCounts& counts) {
-    const WireRecord& record = draft.salvage.record;
+    const WireField& record = draft.salvage.record;
     Annotation& annotation = draft.annotation;
     const KindInfo& kind = info(field.kind);
     const MessageDef* message =
@@ -214,7 +214,7 @@ class Explainer {
   }
 
   void describe_unknown(Draft& draft, const Scope& scope) {
-    const WireRecord& record = draft.salvage.record;
+    const WireField& record = draft.salvage.record;
     Annotation& annotation = draft.annotation;
     if (record.wire_type != WireType::group && record.wire_type != WireType::length_delimited) {
       describe_unknown_number(annotation, record);
@@ -229,31 +229,31 @@ class Explainer {
       levels = 0;
       pattern = nullptr;
     }
-    if (pattern == nullptr || (!is_group && !looks_like(pattern->likeness(), record.bytes, cut))) {
+    if (pattern == nullptr || (!is_group && !looks_like(pattern->kind(), record.bytes, cut))) {
       pattern = &draft.own_pattern.emplace(
           is_group ? Pattern::of_message(record.bytes, std::max<std::size_t>(levels, 1) - 1)
                    : Pattern::of_value(record.bytes, levels, cut));
     }
     annotation.guessed = !is_group;
-    const Likeness likeness = pattern->likeness();
-    if (likeness == Likeness::message) {
+    const InferredKind inferred = pattern->kind();
+    if (inferred == InferredKind::message) {
       annotation.content = Content::message;
       annotation.type = is_group ? "group" : "message";
       draft.inside = {.pattern = pattern, .level = scope.level + 1};
-    } else if (likeness == Likeness::text || likeness == Likeness::bytes) {
+    } else if (inferred == InferredKind::text || inferred == InferredKind::bytes) {
       const bool is_text = looks_like_text(record.bytes);
       annotation.type = is_text ? "string" : "bytes";
       write_text(annotation, record.bytes, is_text);
     } else {
-      const FieldKind kind = likeness == Likeness::floats    ? FieldKind::float32
-                             : likeness == Likeness::doubles ? FieldKind::float64
-                                                             : FieldKind::int64;
-      annotation.type = likeness == Likeness::varints ? "varint" : info(kind).name;
+      const FieldKind kind = inferred == InferredKind::floats    ? FieldKind::float32
+                             : inferred == InferredKind::doubles ? FieldKind::float64
+                                                                 : FieldKind::int64;
+      annotation.type = inferred == InferredKind::varints ? "varint" : info(kind).name;
       write_packed(annotation, record.bytes, kind, nullptr);
     }
   }
 
-  void describe_unknown_number(Annotation& annotation, const WireRecord& record) {
+  void describe_unknown_number(Annotation& annotation, const WireField& record) {
     FieldKind kind = FieldKind::int64;
     if (record.wire_type == WireType::varint) {
       annotation.guessed = record.value >> 63 != 0;
@@ -306,7 +306,7 @@ class Explainer {
     return count;
   }
 
-  [[gnu::noinline]] void end_group(const WireRecord& group, std::size_t depth) {
+  [[gnu::noinline]] void end_group(const WireField& group, std::size_t depth) {
     const std::size_t offset = group.value_offset + group.bytes.size();
     Annotation end{offset,       group.end - offset, group.end,         depth + 1,
                    group.number, WireType::group,    Content::group_end};

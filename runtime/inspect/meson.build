@@ -2,7 +2,7 @@ library_sources += files(
   'check.cpp',
   'explain.cpp',
   'guess.cpp',
-  'likeness.cpp',
+  'inference.cpp',
   'sketch.cpp',
   'stats.cpp',
   'type_fit.cpp',

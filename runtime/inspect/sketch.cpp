@@ -9,20 +9,19 @@ Result<void> sketch(std::string_view bytes, std::string& out, const Limits& limi
   const auto close_to = [&](std::size_t depth) {
     for (; open > depth; out += "}\n") out.append(2 * --open, ' ');
   };
-  const auto print = [&](const Annotation& record) {
-    if (record.content == Content::group_end) return true;
-    close_to(record.depth);
+  const auto print = [&](const Annotation& part) {
+    if (part.content == Content::group_end) return true;
+    close_to(part.depth);
     const std::string indent(2 * open, ' ');
-    if (record.fault) {
+    if (part.fault) {
       out += fmt::format("{}# damaged at byte {}: {}\n", indent,
-                         record.fault->place().offset.value_or(record.offset),
-                         record.fault->message());
+                         part.fault->place().offset.value_or(part.offset), part.fault->message());
     }
-    if (record.content == Content::damage) return true;
-    const bool opens = record.content == Content::message;
-    out += fmt::format("{}{}{}{}", indent, record.number, opens ? " {" : ": ", record.value);
-    if (record.guessed || record.wire_type != WireType::varint) {
-      out += fmt::format("  # {}{}", record.guessed ? "guess: " : "", record.type);
+    if (part.content == Content::damage) return true;
+    const bool opens = part.content == Content::message;
+    out += fmt::format("{}{}{}{}", indent, part.number, opens ? " {" : ": ", part.value);
+    if (part.guessed || part.wire_type != WireType::varint) {
+      out += fmt::format("  # {}{}", part.guessed ? "guess: " : "", part.type);
     }
     out += '\n';
     if (opens) ++open;

@@ -37,7 +37,7 @@ struct Tally {
   Tally* keys = nullptr;
 };
 
-std::uint64_t values_in(const FieldDef& field, const WireRecord& record) {
+std::uint64_t values_in(const FieldDef& field, const WireField& record) {
   if (!is_packed_run(field, record.wire_type)) return 1;
   if (info(field.kind).wire_type != WireType::varint) {
     return record.bytes.size() / info(field.kind).width;
@@ -138,7 +138,7 @@ class Stats::State {
     ++home.messages_inside;
     const std::size_t first_seen = seen_.size();
     for (WireReader reader(content); !reader.done();) {
-      const WireRecord record = reader.next().value();
+      const WireField record = reader.next().value();
       Tally& tally = count_record(home, record);
       if (seen_.size() == first_seen || seen_.back() != &tally) seen_.push_back(&tally);
     }
@@ -149,7 +149,7 @@ class Stats::State {
     seen_.resize(first_seen);
   }
 
-  Tally& count_record(Tally& home, const WireRecord& record) {
+  Tally& count_record(Tally& home, const WireField& record) {
     std::string_view content = record.bytes;
     const FieldDef* field = home.type->find(record.number);
     if (field != nullptr && !takes_wire_type(*field, record.wire_type)) field = nullptr;
@@ -174,7 +174,7 @@ class Stats::State {
   void count_entry(Tally& tally, const FieldDef& map, std::string_view entry) {
     bool has_key = false;
     for (WireReader reader(entry); !reader.done();) {
-      const WireRecord part = reader.next().value();
+      const WireField part = reader.next().value();
       if (part.number == 1 && takes_wire_type(map.map_key(), part.wire_type)) {
         if (tally.keys == nullptr) tally.keys = &add_part(tally, StatsPart::map_keys, &map);
         tally.row.own_bytes -= part.end - part.offset;

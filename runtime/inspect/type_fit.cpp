@@ -8,7 +8,7 @@
 
 #include "runtime/base/access.hpp"
 #include "runtime/base/utf8.hpp"
-#include "runtime/inspect/likeness.hpp"
+#include "runtime/inspect/inference.hpp"
 #include "runtime/inspect/wire_match.hpp"
 #include "runtime/message/required.hpp"
 
@@ -46,7 +46,7 @@ bool is_likely(const FieldDef& field, std::uint64_t raw) {
 bool hides_a_message(std::string_view run) {
   std::bitset<256> values;
   for (const char byte : run.substr(0, 256)) values.set(static_cast<unsigned char>(byte));
-  return run.size() >= 32 && values.count() >= 16 && looks_like(Likeness::message, run, false);
+  return run.size() >= 32 && values.count() >= 16 && looks_like(InferredKind::message, run, false);
 }
 
 /// Holds bytes against one type. It recurses once for each level, which the depth limit bounds.
@@ -103,7 +103,7 @@ class Judge {
       }
     }
     if (whole && lacks_required(*type.table, seen)) {
-      WireRecord start;
+      WireField start;
       start.offset = start.end = base;
       object(conflicts(), start, "a required field of {} is missing", type.full_name);
     }
@@ -111,7 +111,7 @@ class Judge {
 
   void weigh_record(const MessageDef& type, const Salvage& salvage, Message* seen,
                     std::size_t depth, bool cut) {
-    const WireRecord& record = salvage.record;
+    const WireField& record = salvage.record;
     const std::optional<KnownItem> item = message_set_item(type, salvage);
     const FieldDef* const field = item ? item->extension : type.find(record.number);
     if (field == nullptr) {
@@ -130,14 +130,14 @@ class Judge {
       } else if (depth == max_depth_) {
         object(conflicts(), record, "{} nests past the depth limit", field->full_name);
       } else {
-        const WireRecord& holder = item ? item->payload : record;
+        const WireField& holder = item ? item->payload : record;
         credit(record.end - record.offset - holder.bytes.size(), 0, Worth::telling);
         weigh_message(*field->message, holder.bytes, holder.value_offset, depth + 1, cut);
       }
     }
   }
 
-  void weigh_value(const FieldDef& field, const WireRecord& record, bool cut) {
+  void weigh_value(const FieldDef& field, const WireField& record, bool cut) {
     Worth worth = Worth::telling;
     if (field.kind == FieldKind::bytes) {
       worth = Worth::opaque;
@@ -171,7 +171,7 @@ class Judge {
   }
 
   /// Writers pack as declared, and leave out a zero that has no presence.
-  static bool is_written_so(const FieldDef& field, const WireRecord& record) {
+  static bool is_written_so(const FieldDef& field, const WireField& record) {
     if (field.cardinality == Cardinality::list) {
       return field.packed == is_packed_run(field, record.wire_type);
     }
@@ -188,7 +188,7 @@ class Judge {
   std::size_t& conflicts() { return candidate_.fit.conflicting; }
 
   template <class... Arguments>
-  void object(std::size_t& count, const WireRecord& record, std::string_view format,
+  void object(std::size_t& count, const WireField& record, std::string_view format,
               const Arguments&... arguments) {
     ++count;
     bytes_against_ += record.end - record.offset;

@@ -9,14 +9,14 @@ namespace dynmsg::detail {
 
 Salvage SalvagingReader::next() {
   WireReader again = reader_;
-  const Result<WireRecord> whole = reader_.next();
+  const Result<WireField> whole = reader_.next();
   if (whole) return {*whole, std::nullopt};
 
   damaged_ = true;
   Salvage salvage{{}, whole.error(), false};
-  WireRecord& record = salvage.record;
+  WireField& record = salvage.record;
   record.offset = record.value_offset = again.offset();
-  if (const Result<WireRecord> tag = again.tag()) {
+  if (const Result<WireField> tag = again.tag()) {
     record.number = tag->number;
     record.wire_type = tag->wire_type;
     salvage.readable = tag->wire_type == WireType::group
@@ -29,11 +29,11 @@ Salvage SalvagingReader::next() {
   return salvage;
 }
 
-std::optional<WireRecord> last_record(std::string_view bytes, std::int32_t number,
-                                      WireType wire_type) {
-  std::optional<WireRecord> last;
+std::optional<WireField> last_record(std::string_view bytes, std::int32_t number,
+                                     WireType wire_type) {
+  std::optional<WireField> last;
   for (WireReader reader(bytes); !reader.done();) {
-    const Result<WireRecord> record = reader.next();
+    const Result<WireField> record = reader.next();
     if (!record) break;
     if (record->number == number && record->wire_type == wire_type) last = *record;
   }
@@ -42,7 +42,7 @@ std::optional<WireRecord> last_record(std::string_view bytes, std::int32_t numbe
 
 void add_entry_step(std::string& path, const FieldDef& map, std::string_view entry) {
   const FieldKind kind = map.map_key().kind;
-  const WireRecord key = last_record(entry, 1, info(kind).wire_type).value_or(WireRecord{});
+  const WireField key = last_record(entry, 1, info(kind).wire_type).value_or(WireField{});
   add_key_step(
       path, map,
       info(kind).is_text() ? text_cell(key.bytes) : number_cell(decode_number(kind, key.value)));

@@ -17,7 +17,7 @@ namespace dynmsg::detail {
 /// A record as far as it can be read.
 struct Salvage {
   /// If it is damaged, this runs to the end of the reader's bytes.
-  WireRecord record;
+  WireField record;
   std::optional<Error> fault;
   /// Whether `record` has its value, or for a group or length-delimited value, the start of it.
   bool readable = true;
@@ -40,8 +40,8 @@ class SalvagingReader {
 };
 
 /// The last such record among those that can be read, as the parser would keep it.
-[[nodiscard]] std::optional<WireRecord> last_record(std::string_view bytes, std::int32_t number,
-                                                    WireType wire_type);
+[[nodiscard]] std::optional<WireField> last_record(std::string_view bytes, std::int32_t number,
+                                                   WireType wire_type);
 
 /// Adds the key that the bytes of a map's entry hold to a path.
 void add_entry_step(std::string& path, const FieldDef& map, std::string_view entry);
@@ -52,7 +52,7 @@ void add_entry_step(std::string& path, const FieldDef& map, std::string_view ent
 /// An item of a MessageSet that holds a known extension.
 struct KnownItem {
   const FieldDef* extension = nullptr;
-  WireRecord payload;  ///< The record with the extension's message.
+  WireField payload;  ///< The record with the extension's message.
 };
 
 /// Nothing if the record is not such an item of this type.

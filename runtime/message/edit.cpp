@@ -174,11 +174,11 @@ bool erase_key(Target target, const FieldDef& field, const Cell& key) {
 }
 
 void append_unknown(Arena& arena, const MessageTable& table, Message* message,
-                    std::string_view records) {
-  if (records.empty()) return;
+                    std::string_view fields) {
+  if (fields.empty()) return;
   Cell*& unknown = cell_at(message, table.fields[table.field_count].offset).unknown;
   if (!has_bit(message, table.field_count)) unknown = new (arena.acquire(sizeof(Cell))) Cell{};
-  extend(arena, *unknown, 1, records.data(), records.size());
+  extend(arena, *unknown, 1, fields.data(), fields.size());
   set_bit(message, table.field_count);
 }
 

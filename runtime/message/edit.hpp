@@ -39,9 +39,9 @@ Target put_child(Target target, const FieldDef& field, const Cell& key);
 /// Returns whether the key was there.
 bool erase_key(Target target, const FieldDef& field, const Cell& key);
 
-/// Adds whole wire-format records that the parser would also keep as unknown.
+/// Adds whole wire-format fields that the parser would also keep as unknown.
 void append_unknown(Arena& arena, const MessageTable& table, Message* message,
-                    std::string_view records);
+                    std::string_view fields);
 
 void clear_field(Target target, const FieldDef& field);
 

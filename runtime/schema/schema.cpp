@@ -123,7 +123,7 @@ std::vector<SchemaFile> Schema::files() const {
 std::string Schema::to_bytes() const {
   std::string set;
   for (const detail::FileDef& file : data_->files) {
-    detail::append_record(
+    detail::append_field(
         set, {.number = 1, .wire_type = WireType::length_delimited, .bytes = file.descriptor});
   }
   return set;

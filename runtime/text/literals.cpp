@@ -135,13 +135,13 @@ bool write_scalar(OutputBuffer& out, ValueKind kind, const EnumDef* enumeration,
   return true;
 }
 
-void write_wire_number(OutputBuffer& out, const UnknownField& record) {
-  if (record.wire_type == WireType::varint) {
-    out.append_integer(record.value);
+void write_wire_number(OutputBuffer& out, const UnknownField& field) {
+  if (field.wire_type == WireType::varint) {
+    out.append_integer(field.value);
     return;
   }
-  const int digits = record.wire_type == WireType::fixed32 ? 8 : 16;
-  out.commit(fmt::format_to(out.reserve(18), "0x{:0{}x}", record.value, digits));
+  const int digits = field.wire_type == WireType::fixed32 ? 8 : 16;
+  out.commit(fmt::format_to(out.reserve(18), "0x{:0{}x}", field.value, digits));
 }
 
 }  // namespace dynmsg::detail

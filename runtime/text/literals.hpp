@@ -18,7 +18,7 @@ void write_string(OutputBuffer& out, std::string_view text);
 /// Returns false if the text reads back to other bits, as it does for all NaNs but one.
 bool write_scalar(OutputBuffer& out, ValueKind kind, const EnumDef* enumeration, const Cell& value);
 
-/// The value of a varint in decimal, and that of a fixed-width record in 8 or 16 hex digits.
-void write_wire_number(OutputBuffer& out, const UnknownField& record);
+/// The value of a varint in decimal, and that of a fixed-width field in 8 or 16 hex digits.
+void write_wire_number(OutputBuffer& out, const UnknownField& field);
 
 }  // namespace dynmsg::detail

@@ -254,18 +254,18 @@ class TextParser {
 
   [[gnu::noinline]] void read_numbered(Target target, Depth depth) {
     const std::size_t offset = scanner_.offset();
-    std::string records;
-    const std::int32_t number = read_numbered_field(scanner_, depth, records);
-    if (records.empty()) return;
-    if (records.size() > size_ceiling) fail_at(offset, too_large(size_ceiling));
+    std::string encoded;
+    const std::int32_t number = read_numbered_field(scanner_, depth, encoded);
+    if (encoded.empty()) return;
+    if (encoded.size() > size_ceiling) fail_at(offset, too_large(size_ceiling));
     if (!target.type->message_set && target.type->find(number) == nullptr) {
-      append_unknown(*target.arena, *target.type->table, target.data, records);
+      append_unknown(*target.arena, *target.type->table, target.data, encoded);
       return;
     }
-    // Only the wire parser knows whether these records are a field's value or stay unknown.
-    auto part = Access::make<DynamicMessage>(target.type, records.size());
+    // Only the wire parser knows whether these bytes are a field's value or stay unknown.
+    auto part = Access::make<DynamicMessage>(target.type, encoded.size());
     const Limits limits{.max_depth = depth.remaining(), .max_memory = spare_memory(target)};
-    if (const Result<void> parsed = part.parse(records, {.allow_partial = true, .limits = limits});
+    if (const Result<void> parsed = part.parse(encoded, {.allow_partial = true, .limits = limits});
         !parsed) {
       fail_at(offset, parsed.error().with_place({.path = parsed.error().place().path}));
     }

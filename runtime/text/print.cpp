@@ -168,11 +168,11 @@ class TextPrinter {
     order_.resize(first);
   }
 
-  [[gnu::noinline]] void print_unknown(std::string_view records, std::size_t level) {
-    const RecordsForm form = form_of_records(records, max_level_ - level);
-    if (form == RecordsForm::unusable && past_depth_ == PastDepth::fail) throw PrintedTooDeep{};
-    if (form != RecordsForm::shortest) exact_ = false;
-    print_records(layout_, records, level, max_level_);
+  [[gnu::noinline]] void print_unknown(std::string_view fields, std::size_t level) {
+    const FieldsForm form = form_of_fields(fields, max_level_ - level);
+    if (form == FieldsForm::unusable && past_depth_ == PastDepth::fail) throw PrintedTooDeep{};
+    if (form != FieldsForm::shortest) exact_ = false;
+    print_wire_fields(layout_, fields, level, max_level_);
   }
 
   /// Writes an `Any` as `[url] { ... }` if that reads back to the same bytes, and else nothing.

@@ -8,17 +8,17 @@
 
 namespace dynmsg::detail {
 
-enum class RecordsForm : std::uint8_t {
-  unusable,  ///< Not whole records, or their groups nest too deep.
+enum class FieldsForm : std::uint8_t {
+  unusable,  ///< Not whole fields, or their groups nest too deep.
   padded,    ///< Some varint is longer than it need be, which text cannot say.
   shortest,
 };
 
-[[nodiscard]] RecordsForm form_of_records(std::string_view bytes, std::size_t max_depth);
+[[nodiscard]] FieldsForm form_of_fields(std::string_view bytes, std::size_t max_depth);
 
-/// Writes valid records as numbered fields that read back as the same records. A length-delimited
+/// Writes valid wire format as numbered fields that read back as the same bytes. A length-delimited
 /// value becomes a block only where that stays within `max_level`; a group past it shows as `...`.
-void print_records(const TextLayout& layout, std::string_view records, std::size_t level,
-                   std::size_t max_level);
+void print_wire_fields(const TextLayout& layout, std::string_view fields, std::size_t level,
+                       std::size_t max_level);
 
 }  // namespace dynmsg::detail

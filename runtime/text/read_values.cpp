@@ -125,7 +125,7 @@ std::int32_t read_numbered_field(TextScanner& scanner, Depth depth, std::string&
   scanner.each_value([&] {
     if (!opens_block(scanner.peek())) {
       if (!colon) scanner.unexpected(R"(":" or "{")");
-      append_record(out, read_numbered_scalar(scanner, number, buffer));
+      append_field(out, read_numbered_scalar(scanner, number, buffer));
       return;
     }
     const std::size_t opening = scanner.offset();
@@ -136,8 +136,8 @@ std::int32_t read_numbered_field(TextScanner& scanner, Depth depth, std::string&
       read_numbered_field(scanner, inside, buffer);
       scanner.skip_separator();
     }
-    append_record(
-        out, {number, closer == '>' ? WireType::group : WireType::length_delimited, 0, buffer});
+    append_field(out,
+                 {number, closer == '>' ? WireType::group : WireType::length_delimited, 0, buffer});
   });
   return number;
 }

@@ -4,7 +4,7 @@
 #include "runtime/wire/parser.hpp"
 #include "runtime/wire/varint.hpp"
 
-// The parser's handlers of common records. Only its loop includes this.
+// The parser's handlers of common fields. Only its loop includes this.
 
 namespace dynmsg::detail {
 
@@ -185,7 +185,7 @@ struct Cursor {
     return start_message(arena.allocate(type.size), type);
   }
 
-  /// The submessage that a record adds to: a new element, or the field's own.
+  /// The submessage to parse into: a new element, or the field's own.
   DYNMSG_HANDLER Message* child(const ParseEntry& entry, bool in_list) {
     if (in_list) {
       Message*& element = add<Message*>(entry);

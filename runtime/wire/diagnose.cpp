@@ -21,7 +21,7 @@ bool is_packed_run(const FieldDef& field, WireType type) noexcept {
 namespace {
 
 /// Null if the parser would keep the record as unknown.
-const FieldDef* field_of(const MessageDef& type, const WireRecord& record) {
+const FieldDef* field_of(const MessageDef& type, const WireField& record) {
   const FieldDef* field = type.find(record.number);
   if (field == nullptr) return nullptr;
   const WireType expected = field->delimited ? WireType::group : info(field->kind).wire_type;
@@ -55,11 +55,11 @@ class Diagnosis {
  private:
   /// `group` is the start tag if the records are a group's. In a map entry, steps are left out.
   Result<void> records(const MessageDef& type, WireReader& reader, std::size_t depth,
-                       const WireRecord* group, bool in_entry) {
+                       const WireField* group, bool in_entry) {
     std::unordered_map<const FieldDef*, std::size_t> counts;
     while (!reader.done()) {
       const WireReader before = reader;
-      Result<WireRecord> record = reader.tag();
+      Result<WireField> record = reader.tag();
       if (!record) return record.error();
       if (record->ends_group) {
         if (group != nullptr && group->number == record->number) return {};
@@ -82,7 +82,7 @@ class Diagnosis {
   }
 
   Result<void> unknown(const MessageDef& type, WireReader& reader, std::size_t depth) {
-    const Result<WireRecord> record = reader.next(max_depth_ - depth);
+    const Result<WireField> record = reader.next(max_depth_ - depth);
     if (!record) return record.error();
     const auto item =
         type.message_set ? read_set_item(*record, record->value_offset) : std::nullopt;
@@ -92,7 +92,7 @@ class Diagnosis {
     return inside_whole(submessage(*field, item->payload, depth));
   }
 
-  Result<void> known(const FieldDef& field, WireRecord& record, WireReader& reader,
+  Result<void> known(const FieldDef& field, WireField& record, WireReader& reader,
                      std::size_t depth, std::size_t& count) {
     const bool packed = is_packed_run(field, record.wire_type);
     if (field.cardinality == Cardinality::list && !packed) add_index_step(path_, count++);
@@ -114,7 +114,7 @@ class Diagnosis {
     return {};
   }
 
-  Result<void> submessage(const FieldDef& field, const WireRecord& record, std::size_t depth) {
+  Result<void> submessage(const FieldDef& field, const WireField& record, std::size_t depth) {
     const bool is_entry = field.cardinality == Cardinality::map;
     if (is_entry) add_key(field, record.bytes);
     if (depth == max_depth_) return too_deep(depth).with_place({.offset = record.offset});
@@ -123,7 +123,7 @@ class Diagnosis {
   }
 
   /// When the input ends inside a submessage, the innermost field that is cut says the most.
-  Result<void> cut_submessage(const FieldDef& field, WireRecord record, std::size_t depth) {
+  Result<void> cut_submessage(const FieldDef& field, WireField record, std::size_t depth) {
     const std::string path = path_;
     record.bytes = input_.substr(record.value_offset);
     Result<void> inner = submessage(field, record, depth);
@@ -142,7 +142,7 @@ class Diagnosis {
     const KindInfo& kind = info(map.map_key().kind);
     std::optional<Cell> key;
     for (WireReader reader(entry); !reader.done();) {
-      const Result<WireRecord> record = reader.next();
+      const Result<WireField> record = reader.next();
       if (!record) break;
       if (record->number != 1 || record->wire_type != kind.wire_type) continue;
       key = kind.is_text() ? text_cell(record->bytes)
@@ -151,7 +151,7 @@ class Diagnosis {
     if (key) add_key_step(path_, map, *key);
   }
 
-  Result<void> packed_run(const FieldDef& field, const WireRecord& record, std::size_t& count) {
+  Result<void> packed_run(const FieldDef& field, const WireField& record, std::size_t& count) {
     const KindInfo& kind = info(field.kind);
     if (kind.wire_type != WireType::varint) {
       count += record.bytes.size() / kind.width;
@@ -170,7 +170,7 @@ class Diagnosis {
     return {};
   }
 
-  static Error invalid_utf8(const WireRecord& record) {
+  static Error invalid_utf8(const WireField& record) {
     std::size_t at = 0;
     while (const std::size_t size = utf8_character_size(record.bytes.substr(at))) at += size;
     return {ErrorCode::invalid_utf8,

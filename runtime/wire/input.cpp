@@ -8,7 +8,7 @@
 namespace dynmsg::detail {
 namespace {
 
-/// Finds bulk data by stepping over whole records, and copies what lies between.
+/// Finds bulk data by stepping over whole fields, and copies what lies between.
 /// It may give up at any point: what it has not found is merely copied as well.
 class Skimmer {
  public:
@@ -30,7 +30,7 @@ class Skimmer {
         case WireType::fixed64: at += 8; break;
         case WireType::length_delimited:
           if (!read_length(at, end, size)) return;
-          if (size >= bulk_size) large_record(find_entry(table, tag), at, size, depth);
+          if (size >= bulk_size) large_field(find_entry(table, tag), at, size, depth);
           at += size;
           break;
         default: return;
@@ -45,7 +45,7 @@ class Skimmer {
   }
 
  private:
-  void large_record(const ParseEntry* entry, const char* at, std::size_t size, std::size_t depth) {
+  void large_field(const ParseEntry* entry, const char* at, std::size_t size, std::size_t depth) {
     if (entry == nullptr) return;
     switch (entry->op == ParseOp::wide_oneof ? entry->then : entry->op) {
       case ParseOp::bytes:

@@ -6,7 +6,7 @@ library_sources += files(
   'output.cpp',
   'parse.cpp',
   'parser.cpp',
-  'rare_records.cpp',
+  'rare_fields.cpp',
   'reader.cpp',
   'serialize.cpp',
 )

@@ -119,7 +119,7 @@ other_tag : {
   }
   entry = find_entry(*cursor.table, tag);
   if (entry != nullptr) goto* handlers[static_cast<std::size_t>(entry->op)];
-  cursor.at = other_record(*cursor.table, cursor.message, start, cursor.limit, cursor.top);
+  cursor.at = other_field(*cursor.table, cursor.message, start, cursor.limit, cursor.top);
   DYNMSG_STEP(cursor.at != nullptr && cursor.refresh());
 }
 

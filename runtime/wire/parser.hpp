@@ -54,7 +54,7 @@ struct Parser {
   const Frame* last_frame;
   bool may_lack_required = false;
 
-  /// Merges the records in [at, limit) into the message, whose frame is `top`.
+  /// Merges the fields in [at, limit) into the message, whose frame is `top`.
   [[nodiscard]] bool run(const MessageTable& table, Message* message, const char* at,
                          const char* limit, Frame* top);
 
@@ -70,11 +70,11 @@ struct Parser {
     return !check || is_ascii(text, size) || is_utf8({text, size});
   }
 
-  // The less common records, in rare_records.cpp.
+  // The less common fields, in rare_fields.cpp.
 
-  /// A record with no entry: unknown, or an item of a MessageSet.
-  [[nodiscard]] const char* other_record(const MessageTable& table, Message* message,
-                                         const char* start, const char* limit, Frame* top);
+  /// A field with no entry: unknown, or an item of a MessageSet.
+  [[nodiscard]] const char* other_field(const MessageTable& table, Message* message,
+                                        const char* start, const char* limit, Frame* top);
   /// A map entry that is not simply a key and then a value. `start` is at its length.
   [[nodiscard]] bool odd_map_entry(const MessageTable& table, Message* message,
                                    const ParseEntry& entry, const char* start, const char* end,

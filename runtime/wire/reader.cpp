@@ -22,7 +22,7 @@ Error placed(const Error& error, std::size_t offset) {
 
 }  // namespace
 
-Error stray_group_end(const WireRecord& end_tag) {
+Error stray_group_end(const WireField& end_tag) {
   return malformed(end_tag.offset,
                    fmt::format("end of group {}, which is not open", end_tag.number));
 }
@@ -47,78 +47,78 @@ Result<std::uint64_t> WireReader::varint(std::size_t max_bytes, std::string_view
   return malformed(offset(), fmt::format("{} is longer than {} bytes", noun, max_bytes));
 }
 
-Result<WireRecord> WireReader::tag() {
-  WireRecord record;
-  record.offset = offset();
+Result<WireField> WireReader::tag() {
+  WireField field;
+  field.offset = offset();
   const Result<std::uint64_t> tag = varint(5, "tag");
   if (!tag) return tag.error();
   const std::uint64_t number = *tag >> 3;
   const std::uint64_t type = *tag & 7;
   if (number == 0 || *tag > UINT32_MAX) {
-    return malformed(record.offset, fmt::format("invalid field number {}", number));
+    return malformed(field.offset, fmt::format("invalid field number {}", number));
   }
   if (type > 5) {
-    return malformed(record.offset, fmt::format("invalid wire type {} for field {}", type, number));
+    return malformed(field.offset, fmt::format("invalid wire type {} for field {}", type, number));
   }
-  record.number = static_cast<std::int32_t>(number);
-  record.ends_group = type == end_group_type;
-  record.wire_type = record.ends_group ? WireType::group : static_cast<WireType>(type);
-  record.value_offset = record.end = offset();
-  return record;
+  field.number = static_cast<std::int32_t>(number);
+  field.ends_group = type == end_group_type;
+  field.wire_type = field.ends_group ? WireType::group : static_cast<WireType>(type);
+  field.value_offset = field.end = offset();
+  return field;
 }
 
-Result<std::string_view> WireReader::take(std::uint64_t size, const WireRecord& record,
+Result<std::string_view> WireReader::take(std::uint64_t size, const WireField& field,
                                           std::string_view noun) {
   const std::size_t left = bytes_.size() - at_;
   if (size > left) {
     return Error(
         ErrorCode::truncated,
         fmt::format("{} of {} bytes, but only {} remain{}", noun, size, left, left == 1 ? "s" : ""),
-        {.offset = record.offset});
+        {.offset = field.offset});
   }
   at_ += size;
   return bytes_.substr(at_ - size, size);
 }
 
-Result<void> WireReader::value(WireRecord& record, std::string_view noun) {
-  if (record.wire_type == WireType::varint) {
+Result<void> WireReader::value(WireField& field, std::string_view noun) {
+  if (field.wire_type == WireType::varint) {
     const Result<std::uint64_t> number = varint();
-    if (!number) return placed(number.error(), record.offset);
-    record.value = *number;
-  } else if (record.wire_type == WireType::length_delimited) {
+    if (!number) return placed(number.error(), field.offset);
+    field.value = *number;
+  } else if (field.wire_type == WireType::length_delimited) {
     const Result<std::uint64_t> size = varint(5, "length");
-    if (!size) return placed(size.error(), record.offset);
-    record.value_offset = offset();
-    const Result<std::string_view> bytes = take(*size, record, noun);
+    if (!size) return placed(size.error(), field.offset);
+    field.value_offset = offset();
+    const Result<std::string_view> bytes = take(*size, field, noun);
     if (!bytes) return bytes.error();
-    record.bytes = *bytes;
-  } else if (record.wire_type != WireType::group) {
+    field.bytes = *bytes;
+  } else if (field.wire_type != WireType::group) {
     const Result<std::string_view> bytes =
-        take(record.wire_type == WireType::fixed32 ? 4 : 8, record, "number");
+        take(field.wire_type == WireType::fixed32 ? 4 : 8, field, "number");
     if (!bytes) return bytes.error();
-    std::memcpy(&record.value, bytes->data(), bytes->size());
+    std::memcpy(&field.value, bytes->data(), bytes->size());
   }
-  record.end = offset();
+  field.end = offset();
   return {};
 }
 
-Result<WireRecord> WireReader::next_flat() {
-  Result<WireRecord> record = tag();
-  if (!record) return record;
-  if (const Result<void> read = value(*record); !read) return read.error();
-  return record;
+Result<WireField> WireReader::next_flat() {
+  Result<WireField> field = tag();
+  if (!field) return field;
+  if (const Result<void> read = value(*field); !read) return read.error();
+  return field;
 }
 
-Result<WireRecord> WireReader::next(std::size_t max_depth) {
-  Result<WireRecord> record = next_flat();
-  if (!record || record->wire_type != WireType::group) return record;
-  if (record->ends_group) return stray_group_end(*record);
-  if (max_depth == 0) return placed(too_deep(max_depth), record->offset);
+Result<WireField> WireReader::next(std::size_t max_depth) {
+  Result<WireField> field = next_flat();
+  if (!field || field->wire_type != WireType::group) return field;
+  if (field->ends_group) return stray_group_end(*field);
+  if (max_depth == 0) return placed(too_deep(max_depth), field->offset);
 
   const std::size_t start = at_;
-  for (std::vector<std::int32_t> open{record->number};;) {
-    if (done()) return unended_group(record->number, record->offset);
-    Result<WireRecord> inner = next_flat();
+  for (std::vector<std::int32_t> open{field->number};;) {
+    if (done()) return unended_group(field->number, field->offset);
+    Result<WireField> inner = next_flat();
     if (!inner) return inner;
     if (inner->wire_type != WireType::group) continue;
     if (!inner->ends_group) {
@@ -129,9 +129,9 @@ Result<WireRecord> WireReader::next(std::size_t max_depth) {
     if (inner->number != open.back()) return stray_group_end(*inner);
     open.pop_back();
     if (open.empty()) {
-      record->bytes = bytes_.substr(start, inner->offset - base_ - start);
-      record->end = offset();
-      return record;
+      field->bytes = bytes_.substr(start, inner->offset - base_ - start);
+      field->end = offset();
+      return field;
     }
   }
 }
@@ -141,19 +141,19 @@ void append_varint(std::string& out, std::uint64_t value) {
   out += static_cast<char>(value);
 }
 
-void append_record(std::string& out, const UnknownField& record) {
-  const std::uint64_t number = static_cast<std::uint64_t>(record.number) << 3;
-  append_varint(out, number | static_cast<std::uint64_t>(record.wire_type));
-  const auto* bits = reinterpret_cast<const char*>(&record.value);
-  switch (record.wire_type) {
-    case WireType::varint: return append_varint(out, record.value);
+void append_field(std::string& out, const UnknownField& field) {
+  const std::uint64_t number = static_cast<std::uint64_t>(field.number) << 3;
+  append_varint(out, number | static_cast<std::uint64_t>(field.wire_type));
+  const auto* bits = reinterpret_cast<const char*>(&field.value);
+  switch (field.wire_type) {
+    case WireType::varint: return append_varint(out, field.value);
     case WireType::fixed32: out.append(bits, 4); return;
     case WireType::fixed64: out.append(bits, 8); return;
     case WireType::length_delimited:
-      append_varint(out, record.bytes.size());
-      out += record.bytes;
+      append_varint(out, field.bytes.size());
+      out += field.bytes;
       return;
-    case WireType::group: out += record.bytes; return append_varint(out, number | end_group_type);
+    case WireType::group: out += field.bytes; return append_varint(out, number | end_group_type);
   }
 }
 
@@ -166,9 +166,9 @@ std::vector<UnknownField> MessageReads::unknown_fields() const {
 Result<std::vector<UnknownField>> split_fields(std::string_view bytes) {
   std::vector<UnknownField> fields;
   for (detail::WireReader reader(bytes); !reader.done();) {
-    const Result<detail::WireRecord> record = reader.next();
-    if (!record) return record.error();
-    fields.push_back(*record);
+    const Result<detail::WireField> field = reader.next();
+    if (!field) return field.error();
+    fields.push_back(*field);
   }
   return fields;
 }

@@ -14,15 +14,15 @@ namespace dynmsg::detail {
 
 inline constexpr std::uint32_t end_group_type = 4;
 
-/// One record and where it stands.
-struct WireRecord : UnknownField {
+/// One field and where it stands.
+struct WireField : UnknownField {
   std::size_t offset = 0;        ///< Of the tag.
   std::size_t value_offset = 0;  ///< Of the number, or of `bytes`.
-  std::size_t end = 0;           ///< Just after the record.
+  std::size_t end = 0;           ///< Just after the field.
   bool ends_group = false;       ///< Only from `next_flat`: this is the end tag of group `number`.
 };
 
-/// Reads wire format without a type, one careful record at a time. It accepts what the parser
+/// Reads wire format without a type, one careful field at a time. It accepts what the parser
 /// accepts, never reads outside its bytes, and gives each error a byte offset.
 class WireReader {
  public:
@@ -34,20 +34,20 @@ class WireReader {
   [[nodiscard]] std::size_t offset() const noexcept { return base_ + at_; }
   [[nodiscard]] std::size_t end() const noexcept { return base_ + bytes_.size(); }
 
-  /// The next record, a group with all that it holds. Groups may nest `max_depth` deep.
-  [[nodiscard]] Result<WireRecord> next(std::size_t max_depth = depth_ceiling);
-  /// The next record, where a group's start and end tags are records of their own.
-  [[nodiscard]] Result<WireRecord> next_flat();
+  /// The next field, a group with all that it holds. Groups may nest `max_depth` deep.
+  [[nodiscard]] Result<WireField> next(std::size_t max_depth = depth_ceiling);
+  /// The next field, where a group's start and end tags are fields of their own.
+  [[nodiscard]] Result<WireField> next_flat();
   /// The two halves of `next_flat`, for callers that want the field's number when its value is
   /// faulty. `noun` is what an error calls a length-delimited value.
-  [[nodiscard]] Result<WireRecord> tag();
-  [[nodiscard]] Result<void> value(WireRecord& record, std::string_view noun = "value");
+  [[nodiscard]] Result<WireField> tag();
+  [[nodiscard]] Result<void> value(WireField& field, std::string_view noun = "value");
   /// A bare varint, as in a packed list.
   [[nodiscard]] Result<std::uint64_t> varint(std::size_t max_bytes = 10,
                                              std::string_view noun = "varint");
 
  private:
-  [[nodiscard]] Result<std::string_view> take(std::uint64_t size, const WireRecord& record,
+  [[nodiscard]] Result<std::string_view> take(std::uint64_t size, const WireField& field,
                                               std::string_view noun);
 
   std::string_view bytes_;
@@ -56,12 +56,12 @@ class WireReader {
 };
 
 /// The errors for an end tag that closes no open group, and for a group that never ends.
-[[nodiscard]] Error stray_group_end(const WireRecord& end_tag);
+[[nodiscard]] Error stray_group_end(const WireField& end_tag);
 [[nodiscard]] Error unended_group(std::int32_t number, std::size_t offset);
 
 /// Appends the shortest encoding.
 void append_varint(std::string& out, std::uint64_t value);
-/// Appends the record with shortest tag, length and varint; `bytes` are copied as they are.
-void append_record(std::string& out, const UnknownField& record);
+/// Appends the field with shortest tag, length and varint; `bytes` are copied as they are.
+void append_field(std::string& out, const UnknownField& field);
 
 }  // namespace dynmsg::detail

@@ -1,4 +1,4 @@
-// The parser's handling of records that are too rare to be worth a place in its loop.
+// The parser's handling of fields that are too rare to be worth a place in its loop.
 
 #include "runtime/message/edit.hpp"
 #include "runtime/message/required.hpp"
@@ -15,9 +15,9 @@ std::string_view between(const char* start, const char* end) {
 }
 
 void keep_unknown(Arena& arena, const MessageTable& table, Message* message,
-                  const UnknownField& record) {
+                  const UnknownField& wire) {
   std::string bytes;
-  append_record(bytes, record);
+  append_field(bytes, wire);
   append_unknown(arena, table, message, bytes);
 }
 
@@ -28,14 +28,14 @@ bool merge_into(Parser& parser, Target target, std::string_view bytes, Frame* to
 
 }  // namespace
 
-const char* Parser::other_record(const MessageTable& table, Message* message, const char* start,
-                                 const char* limit, Frame* top) {
+const char* Parser::other_field(const MessageTable& table, Message* message, const char* start,
+                                const char* limit, Frame* top) {
   WireReader reader(between(start, limit));
-  const Result<WireRecord> record = reader.next(static_cast<std::size_t>(last_frame - top));
-  if (!record) return nullptr;
-  const char* end = start + record->end;
+  const Result<WireField> wire = reader.next(static_cast<std::size_t>(last_frame - top));
+  if (!wire) return nullptr;
+  const char* end = start + wire->end;
 
-  if (const auto item = table.message_set ? read_set_item(*record) : std::nullopt) {
+  if (const auto item = table.message_set ? read_set_item(*wire) : std::nullopt) {
     if (const FieldDef* field = table.def->find(static_cast<std::int32_t>(item->type_id))) {
       if (!item->strays.empty()) {
         keep_unknown(arena, table, message, {1, WireType::group, 0, item->strays});
@@ -65,16 +65,16 @@ bool Parser::odd_map_entry(const MessageTable& table, Message* message, const Pa
 
   ++top;  // The entry is a level of its own.
   for (WireReader reader(between(at, end)); !reader.done();) {
-    const Result<WireRecord> record = reader.next(static_cast<std::size_t>(last_frame - top));
-    if (!record) return false;
-    if (record->number > 2) continue;
-    const FieldDef& part = parts[record->number - 1];
+    const Result<WireField> wire = reader.next(static_cast<std::size_t>(last_frame - top));
+    if (!wire) return false;
+    if (wire->number > 2) continue;
+    const FieldDef& part = parts[wire->number - 1];
     const KindInfo& kind = info(part.kind);
-    if (record->wire_type != kind.wire_type) continue;
+    if (wire->wire_type != kind.wire_type) continue;
     Cell& cell = cells[part.index];
-    const std::string_view bytes = record->bytes;
+    const std::string_view bytes = wire->bytes;
     if (kind.is_number()) {
-      cell.bits = decode(kind.encoding, record->value);
+      cell.bits = decode(kind.encoding, wire->value);
     } else if (kind.is_text()
                    ? !take_text(cell, bytes.data(), bytes.size(), part.checks_utf8)
                    : !merge_into(*this, {part.message, cell.message, &arena}, bytes, top)) {

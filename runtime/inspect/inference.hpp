@@ -11,14 +11,14 @@
 
 namespace dynmsg::detail {
 
-enum class Likeness : std::uint8_t { message, text, varints, floats, doubles, bytes };
+enum class InferredKind : std::uint8_t { message, text, varints, floats, doubles, bytes };
 
 /// UTF-8 with no control characters but tabs and line ends.
 [[nodiscard]] bool looks_like_text(std::string_view bytes);
 /// Zero, infinite, the usual NaN, or of a size that measured things have. Few integers pass.
 [[nodiscard]] bool looks_like_float(std::uint64_t raw, WireType wire_type);
 /// `cut` says that the end of the bytes is missing.
-[[nodiscard]] bool looks_like(Likeness likeness, std::string_view bytes, bool cut);
+[[nodiscard]] bool looks_like(InferredKind kind, std::string_view bytes, bool cut);
 
 /// What all the values of one field look like, and so on for the fields inside them. Values that
 /// are judged together settle much that one alone leaves open.
@@ -29,16 +29,16 @@ class Pattern {
   /// For bytes that are known to be a message.
   [[nodiscard]] static Pattern of_message(std::string_view bytes, std::size_t levels);
 
-  [[nodiscard]] Likeness likeness() const noexcept { return likeness_; }
-  /// Null if no such record was seen.
-  [[nodiscard]] const Pattern* part(const UnknownField& record) const noexcept;
+  [[nodiscard]] InferredKind kind() const noexcept { return kind_; }
+  /// Null if no such field was seen.
+  [[nodiscard]] const Pattern* part(const UnknownField& field) const noexcept;
 
  private:
   using Samples = std::vector<std::string_view>;
   void learn_parts(const Samples& messages, std::size_t levels);
 
   std::uint32_t tag_ = 0;
-  Likeness likeness_ = Likeness::message;
+  InferredKind kind_ = InferredKind::message;
   std::vector<Pattern> parts_;  ///< Ascending by tag.
 };
 

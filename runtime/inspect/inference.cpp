@@ -1,4 +1,4 @@
-#include "runtime/inspect/likeness.hpp"
+#include "runtime/inspect/inference.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -16,24 +16,24 @@ constexpr std::size_t max_samples = 1000;
 /// Schemas seldom go higher, while most tags that arise by chance in three bytes or more do.
 constexpr std::int32_t highest_usual_number = 100'000;
 
-std::uint32_t tag_of(const UnknownField& record) {
-  return static_cast<std::uint32_t>(record.number) << 3 |
-         static_cast<std::uint32_t>(record.wire_type);
+std::uint32_t tag_of(const UnknownField& field) {
+  return static_cast<std::uint32_t>(field.number) << 3 |
+         static_cast<std::uint32_t>(field.wire_type);
 }
 
 bool looks_like_message(std::string_view bytes, bool cut) {
   std::uint32_t previous_tag = 0;
   for (SalvagingReader reader(bytes, 0); !reader.done();) {
-    const auto [record, fault, readable] = reader.next();
+    const auto [field, fault, readable] = reader.next();
     if (fault && (!cut || fault->code() != ErrorCode::truncated)) return false;
     if (!readable) return previous_tag != 0;
     // Writers pad no varint, and keep to one wire type for a field.
     const std::size_t head_end =
-        record.wire_type == WireType::varint ? record.end : record.value_offset;
-    const bool padded = head_end - record.offset > 2 && bytes[head_end - 1] == '\0' &&
+        field.wire_type == WireType::varint ? field.end : field.value_offset;
+    const bool padded = head_end - field.offset > 2 && bytes[head_end - 1] == '\0' &&
                         static_cast<unsigned char>(bytes[head_end - 2]) >= 0x80;
-    const std::uint32_t tag = tag_of(record);
-    if (padded || record.number > highest_usual_number ||
+    const std::uint32_t tag = tag_of(field);
+    if (padded || field.number > highest_usual_number ||
         (tag != previous_tag && tag >> 3 == previous_tag >> 3)) {
       return false;
     }
@@ -97,41 +97,41 @@ bool reads_better_as_doubles(std::string_view bytes) {
 }
 
 /// Empty values look like anything, so they are not among the samples.
-Likeness likeness_of(const std::vector<std::string_view>& samples, bool may_nest, bool cut) {
+InferredKind infer_kind(const std::vector<std::string_view>& samples, bool may_nest, bool cut) {
   const auto most = [&](auto&& test) {
     const auto count =
         static_cast<std::size_t>(std::count_if(samples.begin(), samples.end(), test));
     return 10 * count >= 9 * samples.size();
   };
-  const auto most_look_like = [&](Likeness likeness) {
-    return most([&](std::string_view bytes) { return looks_like(likeness, bytes, cut); });
+  const auto most_look_like = [&](InferredKind kind) {
+    return most([&](std::string_view bytes) { return looks_like(kind, bytes, cut); });
   };
-  if (samples.empty()) return Likeness::text;
+  if (samples.empty()) return InferredKind::text;
 
-  const bool messages = may_nest && most_look_like(Likeness::message);
-  if (most_look_like(Likeness::text)) {
-    // Short words often read as records of numbers, but seldom hold a length that is right.
+  const bool messages = may_nest && most_look_like(InferredKind::message);
+  if (most_look_like(InferredKind::text)) {
+    // Short words often read as fields of numbers, but seldom hold a length that is right.
     const bool has_lengths = most([&](std::string_view bytes) {
       return cut ? bytes[0] == '\n'
                  : (bytes[0] & 7) == static_cast<int>(WireType::length_delimited);
     });
-    return messages && has_lengths ? Likeness::message : Likeness::text;
+    return messages && has_lengths ? InferredKind::message : InferredKind::text;
   }
-  if (messages) return Likeness::message;
+  if (messages) return InferredKind::message;
   // Text reads as packed numbers too, so a field that holds much of it is judged value by value.
   const auto is_long_text = [](std::string_view bytes) {
     return bytes.size() >= 8 && looks_like_text(bytes);
   };
   if (2 * static_cast<std::size_t>(std::count_if(samples.begin(), samples.end(), is_long_text)) >=
       samples.size()) {
-    return Likeness::bytes;
+    return InferredKind::bytes;
   }
-  const bool floats = most_look_like(Likeness::floats);
-  if (most_look_like(Likeness::doubles) && (!floats || most(reads_better_as_doubles))) {
-    return Likeness::doubles;
+  const bool floats = most_look_like(InferredKind::floats);
+  if (most_look_like(InferredKind::doubles) && (!floats || most(reads_better_as_doubles))) {
+    return InferredKind::doubles;
   }
-  if (floats) return Likeness::floats;
-  return most_look_like(Likeness::varints) ? Likeness::varints : Likeness::bytes;
+  if (floats) return InferredKind::floats;
+  return most_look_like(InferredKind::varints) ? InferredKind::varints : InferredKind::bytes;
 }
 
 }  // namespace
@@ -151,22 +151,22 @@ bool looks_like_float(std::uint64_t raw, WireType wire_type) {
          (size > 1e-10 && size < (wire_type == WireType::fixed32 ? 1e12 : 1e20));
 }
 
-bool looks_like(Likeness likeness, std::string_view bytes, bool cut) {
-  switch (likeness) {
-    case Likeness::message: return looks_like_message(bytes, cut);
-    case Likeness::text: return looks_like_text(bytes);
-    case Likeness::varints: return looks_like_varints(bytes, cut);
-    case Likeness::floats: return looks_like_floats(bytes, WireType::fixed32, cut);
-    case Likeness::doubles: return looks_like_floats(bytes, WireType::fixed64, cut);
-    case Likeness::bytes: break;
+bool looks_like(InferredKind kind, std::string_view bytes, bool cut) {
+  switch (kind) {
+    case InferredKind::message: return looks_like_message(bytes, cut);
+    case InferredKind::text: return looks_like_text(bytes);
+    case InferredKind::varints: return looks_like_varints(bytes, cut);
+    case InferredKind::floats: return looks_like_floats(bytes, WireType::fixed32, cut);
+    case InferredKind::doubles: return looks_like_floats(bytes, WireType::fixed64, cut);
+    case InferredKind::bytes: break;
   }
   return true;
 }
 
 Pattern Pattern::of_value(std::string_view bytes, std::size_t levels, bool cut) {
   Pattern pattern;
-  pattern.likeness_ = likeness_of(bytes.empty() ? Samples{} : Samples{bytes}, levels > 0, cut);
-  if (pattern.likeness_ == Likeness::message) pattern.learn_parts({bytes}, levels - 1);
+  pattern.kind_ = infer_kind(bytes.empty() ? Samples{} : Samples{bytes}, levels > 0, cut);
+  if (pattern.kind_ == InferredKind::message) pattern.learn_parts({bytes}, levels - 1);
   return pattern;
 }
 
@@ -180,11 +180,11 @@ void Pattern::learn_parts(const Samples& messages, std::size_t levels) {
   std::map<std::uint32_t, Samples> by_tag;
   for (const std::string_view message : messages) {
     for (WireReader reader(message); !reader.done();) {
-      const Result<WireRecord> record = reader.next();
-      if (!record) break;
-      if (record->bytes.empty()) continue;
-      Samples& samples = by_tag[tag_of(*record)];
-      if (samples.size() < max_samples) samples.push_back(record->bytes);
+      const Result<WireField> field = reader.next();
+      if (!field) break;
+      if (field->bytes.empty()) continue;
+      Samples& samples = by_tag[tag_of(*field)];
+      if (samples.size() < max_samples) samples.push_back(field->bytes);
     }
   }
   parts_.reserve(by_tag.size());
@@ -192,14 +192,14 @@ void Pattern::learn_parts(const Samples& messages, std::size_t levels) {
     Pattern& part = parts_.emplace_back();
     part.tag_ = tag;
     if (static_cast<WireType>(tag & 7) != WireType::group) {
-      part.likeness_ = likeness_of(samples, levels > 0, false);
+      part.kind_ = infer_kind(samples, levels > 0, false);
     }
-    if (part.likeness_ == Likeness::message && levels > 0) part.learn_parts(samples, levels - 1);
+    if (part.kind_ == InferredKind::message && levels > 0) part.learn_parts(samples, levels - 1);
   }
 }
 
-const Pattern* Pattern::part(const UnknownField& record) const noexcept {
-  const std::uint32_t tag = tag_of(record);
+const Pattern* Pattern::part(const UnknownField& field) const noexcept {
+  const std::uint32_t tag = tag_of(field);
   const auto found = std::partition_point(parts_.begin(), parts_.end(),
                                           [&](const Pattern& part) { return part.tag_ < tag; });
   return found != parts_.end() && found->tag_ == tag ? &*found : nullptr;
