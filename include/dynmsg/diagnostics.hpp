@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -7,7 +8,7 @@
 #include <dynmsg/export.hpp>
 
 // For programs that word their own messages as the library words its errors.
-// Both are safe to call from any thread.
+// All are safe to call from any thread.
 
 namespace dynmsg {
 
@@ -17,5 +18,16 @@ namespace dynmsg {
 /// The hint "did you mean X?" for the candidate nearest to `name`; empty if none is near.
 [[nodiscard]] DYNMSG_API std::string spelling_hint(std::string_view name,
                                                    const std::vector<std::string_view>& candidates);
+
+/// The positions of the full names that `name` can mean, by the rule of every look-up of a type:
+/// the first that equals it, or else all that end in a dot and `name`. After a leading dot, `name`
+/// must be a full name.
+[[nodiscard]] DYNMSG_API std::vector<std::size_t> find_by_suffix(
+    std::string_view name, const std::vector<std::string_view>& full_names);
+
+/// Whether the bytes are UTF-8 with no ASCII control characters but tabs and line ends.
+/// Only the characters that start in the first `sample_size` bytes are examined.
+[[nodiscard]] DYNMSG_API bool looks_like_text(
+    std::string_view bytes, std::size_t sample_size = std::string_view::npos) noexcept;
 
 }  // namespace dynmsg

@@ -16,6 +16,7 @@
 #include <dynmsg/format.hpp>
 #include <dynmsg/guess.hpp>
 #include <dynmsg/json.hpp>
+#include <dynmsg/json_writer.hpp>
 #include <dynmsg/list.hpp>
 #include <dynmsg/map.hpp>
 #include <dynmsg/message.hpp>

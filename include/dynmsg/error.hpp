@@ -10,6 +10,10 @@
 
 namespace dynmsg {
 
+namespace detail {
+struct ErrorAccess;
+}
+
 /// What kind of thing went wrong. Later releases may add codes.
 enum class ErrorCode : std::uint8_t {
   malformed = 1,     ///< The input breaks the rules of its format.
@@ -63,7 +67,9 @@ class DYNMSG_API Error {
   [[nodiscard]] std::string to_string() const;
 
  private:
+  friend struct detail::ErrorAccess;
   struct Details;
+  explicit Error(Details details);
   std::shared_ptr<const Details> details_;
 };
 

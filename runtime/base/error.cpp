@@ -6,6 +6,7 @@
 
 #include <dynmsg/result.hpp>
 
+#include "runtime/base/error_subcode.hpp"
 #include "runtime/base/limits.hpp"
 #include "runtime/base/wording.hpp"
 
@@ -16,11 +17,12 @@ struct Error::Details {
   std::string message;
   Place place;
   std::string hint;
+  detail::ErrorSubcode subcode = detail::ErrorSubcode::none;
 };
 
 Error::Error(ErrorCode code, std::string message, Place place, std::string hint)
-    : details_(std::make_shared<const Details>(
-          Details{code, std::move(message), std::move(place), std::move(hint)})) {}
+    : Error(Details{code, std::move(message), std::move(place), std::move(hint)}) {}
+Error::Error(Details details) : details_(std::make_shared<const Details>(std::move(details))) {}
 Error::Error(const Error& other) noexcept = default;
 Error& Error::operator=(const Error& other) noexcept = default;
 Error::~Error() = default;
@@ -30,7 +32,9 @@ const std::string& Error::message() const noexcept { return details_->message; }
 const Place& Error::place() const noexcept { return details_->place; }
 const std::string& Error::hint() const noexcept { return details_->hint; }
 
-Error Error::with_place(Place place) const { return {code(), message(), std::move(place), hint()}; }
+Error Error::with_place(Place place) const {
+  return Error(Details{code(), message(), std::move(place), hint(), details_->subcode});
+}
 
 Error Error::with_file(std::string file) const {
   Place moved = place();
@@ -39,7 +43,7 @@ Error Error::with_file(std::string file) const {
 }
 
 Error Error::with_hint(std::string hint) const {
-  return {code(), message(), place(), std::move(hint)};
+  return Error(Details{code(), message(), place(), std::move(hint), details_->subcode});
 }
 
 std::string Error::to_string() const {
@@ -65,6 +69,12 @@ Exception::Exception(const Error& error)
 const char* Exception::what() const noexcept { return text_->c_str(); }
 
 namespace detail {
+
+Error ErrorAccess::with_subcode(const Error& error, ErrorSubcode subcode) {
+  return Error(Error::Details{error.code(), error.message(), error.place(), error.hint(), subcode});
+}
+
+ErrorSubcode ErrorAccess::subcode(const Error& error) noexcept { return error.details_->subcode; }
 
 void raise(const Error& error) { throw Exception(error); }
 

@@ -27,7 +27,7 @@ void pair_by_position(const Gap& gap, std::vector<Edit>& edits) {
 
 /// Pairs elements in order so that the pairs are as alike as can be. The table of best scores is
 /// filled only in a band along its diagonal, which keeps it linear in size.
-void pair_by_kind(const Sequences& sequences, const Gap& gap, std::vector<Edit>& edits) {
+void pair_by_similarity(const Sequences& sequences, const Gap& gap, std::vector<Edit>& edits) {
   const std::size_t rows = gap.size(0);
   const std::size_t columns = gap.size(1);
   const std::size_t reach = 32 * (columns / rows + 1);
@@ -64,8 +64,9 @@ void pair_by_kind(const Sequences& sequences, const Gap& gap, std::vector<Edit>&
       }
       if (column > band_above[0] && column - 1 <= band_above[1]) {
         // Squared, so that one close pair beats two distant ones. Any pair beats none.
-        const std::uint64_t kind = sketch.kind(sketches[column - 1]);
-        if (const std::uint64_t score = above[column - 1] + 1 + kind * kind; score > best) {
+        const std::uint64_t similarity = sketch.similarity(sketches[column - 1]);
+        if (const std::uint64_t score = above[column - 1] + 1 + similarity * similarity;
+            score > best) {
           best = score;
           *move = Move::pair;
         }
@@ -85,7 +86,7 @@ void pair_by_kind(const Sequences& sequences, const Gap& gap, std::vector<Edit>&
 
 void pair_up(const Sequences& sequences, const Gap& gap, std::vector<Edit>& edits) {
   const bool has_choice = gap.size(0) != 0 && gap.size(1) != 0 && gap.size(0) + gap.size(1) > 2;
-  if (has_choice && sequences.sketch) return pair_by_kind(sequences, gap, edits);
+  if (has_choice && sequences.sketch) return pair_by_similarity(sequences, gap, edits);
   pair_by_position(gap, edits);
 }
 
@@ -155,7 +156,7 @@ void Sketch::add(std::uint64_t leaf_hash) noexcept {
   highest = std::max(highest, static_cast<std::uint16_t>((leaf_hash >> 48) | 1));
 }
 
-unsigned Sketch::kind(const Sketch& other) const noexcept {
+unsigned Sketch::similarity(const Sketch& other) const noexcept {
   std::uint16_t equal = 0;
   std::uint16_t unused = 0;
   for (std::size_t at = 0; at < highest_.size(); ++at) {

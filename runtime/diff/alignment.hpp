@@ -20,7 +20,7 @@ class Sketch {
  public:
   void add(std::uint64_t leaf_hash) noexcept;
   /// From 0 to 256.
-  [[nodiscard]] unsigned kind(const Sketch& other) const noexcept;
+  [[nodiscard]] unsigned similarity(const Sketch& other) const noexcept;
 
  private:
   std::array<std::uint16_t, 64> highest_{};

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "runtime/base/access.hpp"
+#include "runtime/base/error_subcode.hpp"
 #include "runtime/compare/normalize.hpp"
 #include "runtime/compare/unknown_order.hpp"
 #include "runtime/inspect/wire_match.hpp"
@@ -136,10 +137,10 @@ class Checker {
 
 /// Text and JSON refuse a name that the schema lacks, where the wire format keeps its number.
 FindingKind kind_of(const Error& error) {
-  if (error.code() != ErrorCode::not_found) return FindingKind::damage;
-  const std::string& message = error.message();
-  return message.find(" has no value ") == message.find(' ') ? FindingKind::unknown_enum_value
-                                                             : FindingKind::unknown_field;
+  if (ErrorAccess::subcode(error) == ErrorSubcode::unknown_enum_value) {
+    return FindingKind::unknown_enum_value;
+  }
+  return error.code() == ErrorCode::not_found ? FindingKind::unknown_field : FindingKind::damage;
 }
 
 }  // namespace

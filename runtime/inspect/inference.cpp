@@ -6,7 +6,6 @@
 #include <map>
 
 #include "runtime/base/output_buffer.hpp"
-#include "runtime/base/utf8.hpp"
 #include "runtime/inspect/wire_match.hpp"
 
 namespace dynmsg::detail {
@@ -135,14 +134,6 @@ InferredKind infer_kind(const std::vector<std::string_view>& samples, bool may_n
 }
 
 }  // namespace
-
-bool looks_like_text(std::string_view bytes) {
-  const auto is_control = [](char c) {
-    return (static_cast<unsigned char>(c) < ' ' && c != '\t' && c != '\n' && c != '\r') ||
-           c == 0x7f;
-  };
-  return std::none_of(bytes.begin(), bytes.end(), is_control) && is_utf8(bytes);
-}
 
 bool looks_like_float(std::uint64_t raw, WireType wire_type) {
   const double size = std::abs(float_of(raw, wire_type));

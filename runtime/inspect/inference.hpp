@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include <dynmsg/diagnostics.hpp>
 #include <dynmsg/wire.hpp>
 
 // What bytes look like when no type says what they are.
@@ -13,8 +14,6 @@ namespace dynmsg::detail {
 
 enum class InferredKind : std::uint8_t { message, text, varints, floats, doubles, bytes };
 
-/// UTF-8 with no control characters but tabs and line ends.
-[[nodiscard]] bool looks_like_text(std::string_view bytes);
 /// Zero, infinite, the usual NaN, or of a size that measured things have. Few integers pass.
 [[nodiscard]] bool looks_like_float(std::uint64_t raw, WireType wire_type);
 /// `cut` says that the end of the bytes is missing.

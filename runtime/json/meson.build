@@ -10,4 +10,5 @@ library_sources += files(
   'time_text.cpp',
   'tokens.cpp',
   'path_builder.cpp',
+  'writer.cpp',
 )

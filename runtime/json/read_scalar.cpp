@@ -128,8 +128,7 @@ bool Reader::enum_value(const FieldDef& field, Cell& out) {
   const auto number = static_cast<std::int32_t>(out.bits);
   if (!field.closed_enum || type.declares(number)) return true;
   if (options_.ignore_unknown_keys) return false;
-  fail(ErrorCode::out_of_range,
-       fmt::format("the closed enum {} has no value {}", type.full_name, number));
+  fail(not_in_closed_enum(type, number));
 }
 
 Cell Reader::bytes(Arena& arena) {

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "runtime/base/error_subcode.hpp"
 #include "runtime/base/wording.hpp"
 
 namespace dynmsg::detail {
@@ -61,10 +62,16 @@ Error no_such_value(const EnumDef& type, std::string_view name) {
   std::vector<std::string_view> names;
   names.reserve(type.values.size());
   for (const EnumValueDef& value : type.values) names.emplace_back(value.name);
-  return {ErrorCode::not_found,
-          fmt::format("{} has no value named {}", type.full_name, quote_excerpt(name)),
-          {},
-          hint_for(name, names)};
+  const Error error(ErrorCode::not_found,
+                    fmt::format("{} has no value named {}", type.full_name, quote_excerpt(name)),
+                    {}, hint_for(name, names));
+  return ErrorAccess::with_subcode(error, ErrorSubcode::unknown_enum_value);
+}
+
+Error not_in_closed_enum(const EnumDef& type, std::int32_t number) {
+  const Error error(ErrorCode::out_of_range,
+                    fmt::format("the closed enum {} has no value {}", type.full_name, number));
+  return ErrorAccess::with_subcode(error, ErrorSubcode::unknown_enum_value);
 }
 
 }  // namespace dynmsg::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 #include "runtime/message/storage.hpp"
@@ -19,5 +20,6 @@ void add_key_step(std::string& path, const FieldDef& map_field, const Cell& key)
 /// The error for a name that the type lacks, with the nearest one as its hint.
 [[nodiscard]] Error no_such_field(const MessageDef& type, std::string_view name);
 [[nodiscard]] Error no_such_value(const EnumDef& type, std::string_view name);
+[[nodiscard]] Error not_in_closed_enum(const EnumDef& type, std::int32_t number);
 
 }  // namespace dynmsg::detail

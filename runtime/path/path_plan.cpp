@@ -11,6 +11,8 @@
 
 #include <dynmsg/schema.hpp>
 
+#include <dynmsg/diagnostics.hpp>
+
 #include "runtime/base/access.hpp"
 #include "runtime/base/wording.hpp"
 #include "runtime/message/paths.hpp"
@@ -66,11 +68,6 @@ Result<std::vector<Choice>> fields_named(const TypeSet& types, const WrittenStep
   return hint.empty() ? error : error.with_hint(hint);
 }
 
-bool ends_with_parts(std::string_view full_name, std::string_view suffix) {
-  return full_name.size() > suffix.size() && full_name.ends_with(suffix) &&
-         full_name[full_name.size() - suffix.size() - 1] == '.';
-}
-
 /// A short name need only be unambiguous among the types that can occur.
 Result<std::vector<Choice>> fields_of_type(const TypeSet& types, std::string_view name) {
   if (name.starts_with('.')) name.remove_prefix(1);
@@ -79,12 +76,9 @@ Result<std::vector<Choice>> fields_of_type(const TypeSet& types, std::string_vie
     for (const FieldDef& field : type->fields) held.add(held_type(field));
   }
   std::vector<std::string_view> names;
+  for (const MessageDef* type : held.in_order) names.emplace_back(type->full_name);
   std::vector<std::string_view> fitting;
-  for (const MessageDef* type : held.in_order) {
-    names.emplace_back(type->full_name);
-    if (ends_with_parts(type->full_name, name)) fitting.emplace_back(type->full_name);
-  }
-  if (std::find(names.begin(), names.end(), name) != names.end()) fitting = {name};
+  for (const std::size_t at : find_by_suffix(name, names)) fitting.push_back(names[at]);
   if (fitting.empty()) {
     return Error(ErrorCode::not_found,
                  fmt::format("{} holds no message of a type named {}",

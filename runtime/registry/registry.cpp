@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <dynmsg/diagnostics.hpp>
+
 #include "runtime/base/access.hpp"
 #include "runtime/base/wording.hpp"
 #include "runtime/registry/registry_state.hpp"
@@ -33,19 +35,17 @@ std::vector<Version> versions_of(const SnapshotData& data, std::string_view full
 
 /// The one full name that ends in `name`.
 Result<std::string_view> complete_name(const SnapshotData& data, std::string_view name) {
-  const std::string suffix = fmt::format(".{}", name);
   std::set<std::string_view> all;
   for (const auto& [plugin, member] : data.members) {
     for (const MessageDef& type : Access::data(member->schema).messages) all.insert(type.full_name);
   }
+  const std::vector<std::string_view> names(all.begin(), all.end());
   std::vector<std::string_view> matches;
-  for (const std::string_view full_name : all) {
-    if (full_name.ends_with(suffix)) matches.push_back(full_name);
-  }
+  for (const std::size_t at : find_by_suffix(name, names)) matches.push_back(names[at]);
   if (matches.size() == 1) return matches.front();
   if (matches.empty()) {
     return Error(ErrorCode::not_found, fmt::format("no type named {}", quote_excerpt(name)), {},
-                 suggest(name, {all.begin(), all.end()}));
+                 suggest(name, names));
   }
   return Error(ErrorCode::ambiguous,
                fmt::format("{} types are named {}", matches.size(), quote_excerpt(name)), {},

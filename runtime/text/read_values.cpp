@@ -59,8 +59,7 @@ std::uint64_t read_enum(TextScanner& scanner, const FieldDef& field) {
   const std::uint64_t bits = read_integer(scanner, info(field.kind), expected);
   if (const auto number = static_cast<std::int32_t>(bits);
       field.closed_enum && !type.declares(number)) {
-    fail_at(start, {ErrorCode::out_of_range,
-                    fmt::format("the closed enum {} has no value {}", type.full_name, number)});
+    fail_at(start, not_in_closed_enum(type, number));
   }
   return bits;
 }

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include <dynmsg/compat.hpp>
+#include <dynmsg/json_writer.hpp>
 
 #include "args/options.hpp"
 #include "io/inputs.hpp"
-#include "io/json_writer.hpp"
 
 namespace dynmsg::cli {
 namespace {

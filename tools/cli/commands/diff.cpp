@@ -6,10 +6,10 @@
 
 #include <dynmsg/diff.hpp>
 #include <dynmsg/format.hpp>
+#include <dynmsg/json_writer.hpp>
 
 #include "args/options.hpp"
 #include "io/inputs.hpp"
-#include "io/json_writer.hpp"
 
 namespace dynmsg::cli {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <dynmsg/diagnostics.hpp>
 #include <dynmsg/explain.hpp>
+#include <dynmsg/json_writer.hpp>
 
 #include "args/options.hpp"
 #include "io/inputs.hpp"
-#include "io/json_writer.hpp"
 #include "io/pasted_input.hpp"
 
 namespace dynmsg::cli {

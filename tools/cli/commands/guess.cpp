@@ -4,12 +4,12 @@
 
 #include <dynmsg/diagnostics.hpp>
 #include <dynmsg/guess.hpp>
+#include <dynmsg/json_writer.hpp>
 
 #include "args/options.hpp"
 #include "hints/advice.hpp"
 #include "hints/wrong_type.hpp"
 #include "io/inputs.hpp"
-#include "io/json_writer.hpp"
 #include "io/pasted_input.hpp"
 
 namespace dynmsg::cli {

@@ -4,18 +4,12 @@
 
 #include <fmt/format.h>
 
+#include <dynmsg/diagnostics.hpp>
+
 #include <dynmsg/record_reader.hpp>
 
 namespace dynmsg::cli {
 namespace {
-
-bool looks_like_text(std::string_view bytes) {
-  const std::string_view start = bytes.substr(0, 256);
-  return start.size() > 4 && std::all_of(start.begin(), start.end(), [](char byte) {
-           return static_cast<unsigned char>(byte) >= ' ' || byte == '\n' || byte == '\r' ||
-                  byte == '\t';
-         });
-}
 
 bool looks_like_json_lines(std::string_view text) {
   const std::size_t end = text.find_first_of("\r\n");
@@ -51,7 +45,7 @@ Error with_advice(const Error& error, std::string_view record, Format format, Fr
   }
   if (!unreadable || format != Format::binpb) return error;
   if (framing == Framing::single) {
-    if (looks_like_text(record)) {
+    if (record.size() > 4 && looks_like_text(record, 256)) {
       return error.with_hint("this looks like text: give --from txtpb or --from json");
     }
     if (const auto fitting = fitting_framing(record)) {

@@ -3,7 +3,6 @@ cli_sources += files(
   'distinct_records.cpp',
   'input_record.cpp',
   'inputs.cpp',
-  'json_writer.cpp',
   'output.cpp',
   'pasted_input.cpp',
   'shares.cpp',

@@ -1,30 +1,27 @@
-#include "io/json_writer.hpp"
-
-#include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <utility>
 
 #include <fmt/format.h>
 
-#include <dynmsg/diagnostics.hpp>
+#include <dynmsg/json_writer.hpp>
+#include <dynmsg/result.hpp>
 
-namespace dynmsg::cli {
+#include "runtime/base/utf8.hpp"
+#include "runtime/base/wording.hpp"
+#include "runtime/json/quoting.hpp"
+
+namespace dynmsg {
 namespace {
 
-bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
-
-void append_escaped(std::string& out, std::string_view text) {
-  for (const char byte : text) {
-    if (byte == '"' || byte == '\\') {
-      out += {'\\', byte};
-    } else if (byte == '\n') {
-      out += "\\n";
-    } else if (is_ascii(byte) && (byte < ' ' || byte == '\x7f')) {
-      out += fmt::format("\\u{:04x}", static_cast<int>(byte));
-    } else {
-      out += byte;
-    }
+std::string with_invalid_bytes_escaped(std::string_view text) {
+  std::string valid;
+  while (!text.empty()) {
+    const std::size_t size = detail::utf8_character_size(text);
+    valid += size != 0 ? std::string(text.substr(0, size)) : detail::printable(text.substr(0, 1));
+    text.remove_prefix(size != 0 ? size : 1);
   }
+  return valid;
 }
 
 }  // namespace
@@ -53,6 +50,7 @@ JsonWriter& JsonWriter::begin(char opener, char closer) {
 }
 
 JsonWriter& JsonWriter::end() {
+  if (closers_.empty()) detail::raise({ErrorCode::invalid_argument, "no object or array is open"});
   const char closer = closers_.back();
   closers_.pop_back();
   if (!std::exchange(is_empty_, false)) break_line();
@@ -69,15 +67,10 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 }
 
 JsonWriter& JsonWriter::value(std::string_view text) {
-  raw("\"");
-  for (auto at = text.begin(); at != text.end();) {
-    const auto ascii_end = std::find_if_not(at, text.end(), is_ascii);
-    append_escaped(text_, {at, ascii_end});
-    at = std::find_if(ascii_end, text.end(), is_ascii);
-    append_escaped(text_, terminal_safe({ascii_end, at}));
-  }
-  text_ += '"';
-  return *this;
+  if (!detail::is_utf8(text)) return value(with_invalid_bytes_escaped(text));
+  detail::OutputBuffer quoted(SIZE_MAX);
+  detail::json::append_quoted(quoted, text);
+  return raw(quoted.view());
 }
 
 JsonWriter& JsonWriter::value(double number) {
@@ -86,4 +79,4 @@ JsonWriter& JsonWriter::value(double number) {
 
 std::string JsonWriter::take() { return std::exchange(text_, {}); }
 
-}  // namespace dynmsg::cli
+}  // namespace dynmsg
