@@ -1,44 +1,65 @@
 #include "descriptors/layout/digest.hpp"
 
 #include <algorithm>
-#include <string>
+#include <cstdint>
+#include <cstring>
+#include <initializer_list>
+#include <random>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
-#include <xxhash.h>
+#include "descriptors/layout/sip_hash.hpp"
 
+// Types with one digest use each other's tables, so a collision would corrupt memory. The hash is
+// therefore keyed with a secret of the process. Neither the key nor a digest may ever leave it.
+//
 // Types that refer to each other in a cycle are digested together, in order of name: inside the
 // group a name identifies a type, and a type outside it already has its digest.
 
 namespace dynmsg::detail {
 namespace {
 
-/// Values written so that no two sequences of them give the same bytes.
+/// Not `hash_secret()`, about which `DynamicMessage::hash` tells the world something.
+const SipHash::Key& digest_key() {
+  static const SipHash::Key key = [] {
+    std::random_device device;
+    std::uniform_int_distribution<std::uint64_t> any;
+    return SipHash::Key{any(device), any(device)};
+  }();
+  return key;
+}
+
+constexpr std::uint64_t flag_bits(std::initializer_list<bool> flags) {
+  std::uint64_t bits = 0;
+  for (const bool flag : flags) bits = (bits << 1) | (flag ? 1 : 0);
+  return bits;
+}
+
+/// Hashes values so that no two sequences of them give the same words.
 class Description {
  public:
-  void expect(std::size_t size) { bytes_.reserve(size); }
-  void number(std::uint64_t value) {
-    bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
-  }
+  void number(std::uint64_t value) { hash_.add(value); }
   void text(std::string_view value) {
     number(value.size());
-    bytes_ += value;
+    std::uint64_t word = 0;
+    for (; value.size() >= sizeof word; value.remove_prefix(sizeof word)) {
+      std::memcpy(&word, value.data(), sizeof word);
+      number(word);
+    }
+    if (value.empty()) return;
+    word = 0;
+    for (const char byte : value) word = (word << 8) | static_cast<std::uint8_t>(byte);
+    number(word);
   }
   void digest(const Digest& value) {
     for (const std::uint64_t half : value) number(half);
   }
-  void flags(std::initializer_list<bool> values) {
-    for (const bool value : values) bytes_ += value ? '1' : '0';
-  }
-  [[nodiscard]] Digest finish() const {
-    const XXH128_hash_t hash = XXH3_128bits(bytes_.data(), bytes_.size());
-    return {hash.high64, hash.low64};
-  }
+  [[nodiscard]] Digest finish() { return hash_.finish(); }
 
  private:
-  std::string bytes_;
+  SipHash hash_{digest_key()};
 };
 
 Digest digest_of(const EnumDef& type) {
@@ -48,7 +69,7 @@ Digest digest_of(const EnumDef& type) {
   std::sort(values.begin(), values.end());
   Description description;
   description.text(type.full_name);
-  description.flags({type.closed});
+  description.number(flag_bits({type.closed}));
   for (const auto& [number, name] : values) {
     description.number(static_cast<std::uint64_t>(number));
     description.text(name);
@@ -105,19 +126,26 @@ class Digester {
   }
 
   void describe(Description& out, const FieldDef& field) const {
-    out.text(field.full_name);
-    out.number(static_cast<std::uint64_t>(field.number));
-    out.number(static_cast<std::uint64_t>(field.kind));
-    out.number(static_cast<std::uint64_t>(field.cardinality));
-    out.flags({field.required, field.has_presence, field.packed, field.delimited, field.checks_utf8,
-               field.closed_enum, field.is_extension});
-    out.number(field.cardinality == Cardinality::single ? field.default_bits : 0);
-    out.text(field.default_text);
-    out.text(field.oneof != nullptr ? std::string_view(field.oneof->name) : std::string_view());
+    const bool has_bits = field.cardinality == Cardinality::single && field.default_bits != 0;
+    const bool has_text = !field.default_text.empty();
+    const bool in_group = field.message != nullptr && field.message->digest == Digest{};
+    // The flags also say which parts follow.
+    const std::uint64_t flags = flag_bits(
+        {field.required, field.has_presence, field.packed, field.delimited, field.checks_utf8,
+         field.closed_enum, field.is_extension, has_bits, has_text, field.oneof != nullptr,
+         field.enumeration != nullptr, field.message != nullptr, in_group});
+    out.number(static_cast<std::uint32_t>(field.number) |
+               (static_cast<std::uint64_t>(field.kind) << 32) |
+               (static_cast<std::uint64_t>(field.cardinality) << 40) | (flags << 48));
+    out.text(field.is_extension ? field.full_name : field.name);
+    if (has_bits) out.number(field.default_bits);
+    if (has_text) out.text(field.default_text);
+    if (field.oneof != nullptr) out.text(field.oneof->name);
     if (field.enumeration != nullptr) out.digest(enums_.at(field.enumeration));
-    if (field.message != nullptr) {
+    if (in_group) {
       out.text(field.message->full_name);
-      out.digest(field.message->digest);  // Still zero inside the group.
+    } else if (field.message != nullptr) {
+      out.digest(field.message->digest);
     }
   }
 
@@ -132,19 +160,16 @@ class Digester {
       return left->full_name < right->full_name;
     });
     Description whole;
-    whole.expect(256 * group[0]->fields.size());
     for (const MessageDef* type : group) {
       whole.text(type->full_name);
-      whole.flags({type->map_entry, type->message_set});
-      whole.number(type->fields.size());
+      whole.number((type->fields.size() << 2) | flag_bits({type->map_entry, type->message_set}));
       for (const FieldDef& field : type->fields) describe(whole, field);
     }
-    const Digest shared = whole.finish();
+    // Counting on from the hash tells the members apart, and is as hard to foresee.
+    Digest next = whole.finish();
     for (MessageDef* type : group) {
-      Description own;
-      own.digest(shared);
-      own.text(type->full_name);
-      type->digest = own.finish();
+      type->digest = next;
+      ++next[0];
     }
   }
 

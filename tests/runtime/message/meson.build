@@ -1,1 +1,9 @@
-test_programs += {'message': {'sources': files('containers_test.cpp', 'fields_test.cpp')}}
+test_programs += {
+  'message': {
+    'sources': files(
+      'containers_test.cpp',
+      'digest_test.cpp',
+      'fields_test.cpp',
+    ),
+  },
+}
