@@ -5,7 +5,7 @@
 namespace dynmsg::detail {
 namespace {
 
-constexpr std::size_t smallest_chunk = 512;
+constexpr std::size_t smallest_room = 512 - 2 * Arena::margin;
 
 /// The free list of the largest recycled size that is at most `size`, which is 8 or more.
 constexpr std::size_t list_of(std::size_t size) noexcept {
@@ -35,26 +35,33 @@ void Arena::destroy(Arena* arena) noexcept {
   ::operator delete(arena);
 }
 
+void Arena::start_room(std::byte* start, std::byte* end) noexcept {
+  used_before_ = used();
+  start_ = cursor_ = start;
+  room_end_ = end;
+  set_limit(limit_);
+}
+
 void Arena::start_first_block() noexcept {
-  start_ = cursor_ = root() + root_size_;
-  end_ = reinterpret_cast<std::byte*>(this) + first_size_ - margin;
+  poison_first_block();
+  start_room(root() + root_size_, reinterpret_cast<std::byte*>(this) + first_size_ - margin);
 }
 
 void Arena::start_chunk(void* memory, std::size_t size) noexcept {
   chunks_ = new (memory) Chunk{chunks_, size};
-  start_ = cursor_ = static_cast<std::byte*>(memory) + margin;
-  end_ = static_cast<std::byte*>(memory) + size - margin;
+  poison(chunks_ + 1, size - sizeof(Chunk));
+  start_room(static_cast<std::byte*>(memory) + margin,
+             static_cast<std::byte*>(memory) + size - margin);
   size_ += size;
 }
 
 void Arena::add_chunk(std::size_t needed) {
-  const std::size_t least = needed + 2 * margin;
-  const std::size_t allowed = limit_ - std::min(limit_, size_);
-  if (least > allowed) throw ArenaLimitReached();
+  const std::size_t allowed = allowance();
+  if (needed > allowed) throw ArenaLimitReached();
   // A quarter leaves little unused, and its extra allocations do not show in the time.
   const std::size_t growth = size_ / 4;
-  const std::size_t size =
-      std::min(std::max({least, growth, smallest_chunk}), allowed) & ~std::size_t{7};
+  const std::size_t room = std::min(std::max({needed, growth, smallest_room}), allowed);
+  const std::size_t size = (room & ~std::size_t{7}) + 2 * margin;
   start_chunk(::operator new(size), size);
 }
 
@@ -69,6 +76,9 @@ void Arena::free_chunks() noexcept {
 
 void Arena::join_chunks() noexcept {
   const std::size_t size = size_;
+  start_ = cursor_ = nullptr;
+  used_before_ = 0;
+  poison_first_block();
   free_chunks();
   if (void* memory = ::operator new(size, std::nothrow)) {
     start_chunk(memory, size);
@@ -81,6 +91,7 @@ std::byte* Arena::reuse(std::size_t size) {
   FreeBlock*& first = free_lists_[list_of(size)];
   if (first == nullptr) return allocate(size);
   FreeBlock* block = first;
+  unpoison(block, size);
   first = block->next;
   return reinterpret_cast<std::byte*>(block);
 }
@@ -91,16 +102,17 @@ void Arena::release(void* block, std::size_t size) noexcept {
     // Most messages never free as much as the lists themselves would take.
     constexpr std::size_t lists_size = list_count * sizeof(void*);
     dropped_ += size;
-    if (dropped_ < lists_size) return;
+    if (dropped_ < lists_size) return poison(block, size);
     try {
       free_lists_ = reinterpret_cast<FreeBlock**>(allocate(lists_size));
     } catch (const std::bad_alloc&) {
-      return;  // The block only goes unused.
+      return poison(block, size);  // The block only goes unused.
     }
     std::fill_n(free_lists_, list_count, nullptr);
   }
   FreeBlock*& first = free_lists_[list_of(size)];
   first = new (block) FreeBlock{first};
+  poison(block, size);
 }
 
 }  // namespace dynmsg::detail

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <new>
+
+#include "runtime/base/poison.hpp"
 
 namespace dynmsg::detail {
 
@@ -11,7 +14,8 @@ namespace dynmsg::detail {
 struct ArenaLimitReached : std::bad_alloc {};
 
 /// The memory of one message tree. Blocks are 8-aligned and never move, and `margin` bytes on
-/// either side of any block may be read.
+/// either side of any block may be read with `load` or `copy_with_margin`. AddressSanitizer reports
+/// any other access to margins, free space and released blocks.
 ///
 /// Parsing takes blocks with `allocate`, which only bumps a pointer. Edits use `acquire` and
 /// `release`, which recycle blocks by size, so that endless editing needs bounded memory.
@@ -27,11 +31,12 @@ class Arena {
 
   /// `size` must be a multiple of 8.
   [[nodiscard]] std::byte* allocate(std::size_t size) {
-    if (size > static_cast<std::size_t>(end_ - cursor_)) [[unlikely]] {
-      add_chunk(size);
+    if (size + red_zone > static_cast<std::size_t>(end_ - cursor_)) [[unlikely]] {
+      add_chunk(size + red_zone);
     }
     std::byte* block = cursor_;
-    cursor_ += size;
+    cursor_ += size + red_zone;
+    unpoison(block, size);
     return block;
   }
 
@@ -53,7 +58,10 @@ class Arena {
     if (chunks_ != nullptr && chunks_->previous != nullptr) [[unlikely]] {
       join_chunks();
     }
+    poison(start_, static_cast<std::size_t>(cursor_ - start_));
+    if (used_before_ != 0) poison_first_block();
     cursor_ = start_;
+    used_before_ = 0;
     free_lists_ = nullptr;
     dropped_ = 0;
   }
@@ -68,9 +76,21 @@ class Arena {
 
   /// Bytes taken from the heap.
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
-  /// Bounds `size()` from now on.
-  void set_limit(std::size_t limit) noexcept { limit_ = limit; }
-  void remove_limit() noexcept { limit_ = SIZE_MAX; }
+  /// Bytes allocated since the last reset. Unlike `size()`, it does not depend on what came before.
+  [[nodiscard]] std::size_t used() const noexcept {
+    return used_before_ + static_cast<std::size_t>(cursor_ - start_);
+  }
+  [[nodiscard]] std::size_t used_with_root() const noexcept { return used() + root_size_; }
+
+  /// Bounds `used()` from now on.
+  void set_limit(std::size_t limit) noexcept {
+    limit_ = limit;
+    end_ = cursor_ + std::min(static_cast<std::size_t>(room_end_ - cursor_), allowance());
+  }
+  void remove_limit() noexcept {
+    limit_ = SIZE_MAX;
+    end_ = room_end_;
+  }
 
  private:
   struct alignas(16) Chunk {
@@ -86,7 +106,12 @@ class Arena {
     return reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(start) <
            size;
   }
+  [[nodiscard]] std::size_t allowance() const noexcept { return limit_ - std::min(limit_, used()); }
+  void poison_first_block() noexcept {
+    poison(root() + root_size_, first_size_ - sizeof(Arena) - root_size_);
+  }
   void add_chunk(std::size_t needed);
+  void start_room(std::byte* start, std::byte* end) noexcept;
   void start_chunk(void* memory, std::size_t size) noexcept;
   void start_first_block() noexcept;
   void join_chunks() noexcept;
@@ -94,8 +119,10 @@ class Arena {
   std::byte* reuse(std::size_t size);
 
   std::byte* cursor_ = nullptr;
-  std::byte* end_ = nullptr;
-  std::byte* start_ = nullptr;        // Of the current chunk's room.
+  std::byte* end_ = nullptr;    // Of the room, or earlier where the limit would be passed.
+  std::byte* start_ = nullptr;  // Of the current chunk's room.
+  std::byte* room_end_ = nullptr;
+  std::size_t used_before_ = 0;       // In earlier chunks.
   FreeBlock** free_lists_ = nullptr;  // By size; made once enough has been released.
   Chunk* chunks_ = nullptr;           // Those after the first block, newest first.
   std::size_t first_size_ = 0;

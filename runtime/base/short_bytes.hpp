@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "runtime/base/poison.hpp"
+
 #if defined(__SSE2__) && !defined(DYNMSG_PORTABLE)
 #define DYNMSG_SSE2 1
 #include <emmintrin.h>
@@ -19,7 +21,7 @@ namespace dynmsg::detail {
 template <class T>
 [[nodiscard]] inline T load(const void* from) noexcept {
   T value;
-  std::memcpy(&value, from, sizeof value);
+  copy_with_margin<sizeof value>(&value, from);
   return value;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -25,7 +26,8 @@ inline constexpr std::size_t block_size = 16;
   return static_cast<std::uint32_t>(unprintable) | matching(block, '"') | matching(block, '\\');
 #else
   std::uint32_t found = 0;
-  for (std::size_t at = 0; at < block_size; ++at) found |= (is_plain(block[at]) ? 0U : 1U) << at;
+  const auto bytes = load<std::array<char, block_size>>(block);
+  for (std::size_t at = 0; at < block_size; ++at) found |= (is_plain(bytes[at]) ? 0U : 1U) << at;
   return found;
 #endif
 }
@@ -46,7 +48,7 @@ inline void append_quoted_stored(OutputBuffer& out, std::string_view text) {
       special |= not_plain(text.data() + done);
       std::memcpy(at + 1 + done, text.data() + done, block_size);
     }
-    std::memcpy(at + 1 + done, text.data() + done, block_size);
+    copy_with_margin<block_size>(at + 1 + done, text.data() + done);
     at[1 + text.size()] = '"';
     if (special == 0 && none_below(not_plain(text.data() + done), text.size() - done)) {
       return out.commit(at + text.size() + 2);

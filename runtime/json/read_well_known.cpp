@@ -112,7 +112,7 @@ void Reader::any(const Target& target) {
   tokens_.seek(start);
 
   // The payload's arena shares the limit with those around it.
-  const std::size_t held = std::min(target.arena->size(), memory_left_);
+  const std::size_t held = std::min(target.arena->used_with_root(), memory_left_);
   memory_left_ -= held;
   const Target payload = Access::target(payloads_.emplace_back(Access::make<MessageType>(type)));
   payload.arena->set_limit(memory_left_);

@@ -169,7 +169,7 @@ class Encoder {
   /// Bytes of the arena and their length.
   [[gnu::always_inline]] char* counted(char* at, const char* bytes, std::size_t size) {
     if (size <= 32) [[likely]] {
-      std::memcpy(at - 32, bytes + size - 32, 32);
+      copy_with_margin<32>(at - 32, bytes + size - 32);
       at -= size + 1;
       *at = static_cast<char>(size);
       return at;

@@ -4,6 +4,7 @@ test_programs += {
       'containers_test.cpp',
       'digest_test.cpp',
       'fields_test.cpp',
+      'memory_limit_test.cpp',
     ),
   },
 }
