@@ -48,7 +48,7 @@ class DYNMSG_API RegistrySnapshot {
 
   /// Finds a type in the host and all plugins, by a name as `Schema::message` takes it. It comes
   /// from the schema that defines it, not from one that imports it. If several define it
-  /// differently, the error is `ErrorCode::ambiguous` and names them.
+  /// differently, if only in JSON names, the error is `ErrorCode::ambiguous` and names them.
   [[nodiscard]] Result<MessageType> message(std::string_view name) const;
   /// The plugin that `message` takes the type from: empty for the host, and the first by name of
   /// several that define it alike.
@@ -101,7 +101,7 @@ struct FolderEvent {
   enum class Kind : std::uint8_t { loaded, removed, failed };
 
   Kind kind = Kind::loaded;
-  std::string plugin{};  ///< Empty if the folder itself cannot be read.
+  std::string plugin{};  ///< Empty if the folder, or a subfolder, cannot be read.
   /// Why it failed. The last good version stays in place.
   std::optional<Error> error{};
 };

@@ -1,15 +1,10 @@
 #include "runtime/registry/folder_files.hpp"
 
-#include <algorithm>
 #include <set>
-#include <string_view>
 #include <system_error>
-
-#include <fmt/format.h>
+#include <utility>
 
 #include "descriptors/input/read_file.hpp"
-#include "runtime/base/access.hpp"
-#include "runtime/registry/registry_state.hpp"
 #include "runtime/schema/schema_files.hpp"
 
 namespace dynmsg::detail {
@@ -17,102 +12,79 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The names of the files that define something, and come from neither the host nor protobuf.
-std::set<std::string_view> own_files(const Schema& schema, const std::optional<Schema>& host) {
-  const SchemaData& data = Access::data(schema);
-  std::set<std::string_view> names;
-  for (const MessageDef& type : data.messages) {
-    names.insert(type.file->name);
-    for (const FieldDef& field : type.fields) names.insert(field.file->name);
+/// The entries that are not hidden, in order of name.
+Result<std::set<fs::directory_entry>> visible_entries(const fs::path& folder) {
+  std::set<fs::directory_entry> entries;
+  std::error_code fault;
+  for (fs::directory_iterator entry(folder, fault), end; !fault && entry != end;
+       entry.increment(fault)) {
+    if (!entry->path().filename().native().starts_with('.')) entries.insert(*entry);
   }
-  for (const EnumDef& type : data.enums) names.insert(type.file->name);
-  for (const ServiceDef& service : data.services) names.insert(service.file->name);
-  std::erase_if(names, [](std::string_view name) { return name.starts_with("google/protobuf/"); });
-  if (host) {
-    for (const FileDef& file : Access::data(*host).files) names.erase(file.name);
-  }
-  return names;
+  if (!fault) return entries;
+  return Error(ErrorCode::io, "cannot read the folder: " + fault.message(),
+               {.file = folder.string()});
 }
 
-std::size_t definitions_in(const Schema& schema) {
-  const SchemaData& data = Access::data(schema);
-  std::size_t count = data.messages.size() + data.enums.size() + data.services.size();
-  for (const MessageDef& type : data.messages) count += type.fields.size();
-  return count;
+/// Opening a pipe would block. A file whose kind is kept from us has not gone, so it counts.
+bool may_be_regular_file(const fs::directory_entry& entry) {
+  std::error_code fault;
+  return entry.is_regular_file(fault) || fault == std::errc::permission_denied;
+}
+
+std::shared_ptr<const std::string> read_text(const fs::path& path, const std::string& name,
+                                             const FileTexts& earlier) {
+  Result<std::string> bytes = read_schema_file(path);
+  if (!bytes) return nullptr;
+  const auto old = earlier.find(name);
+  if (old != earlier.end() && old->second && *old->second == *bytes) return old->second;
+  return std::make_shared<const std::string>(std::move(*bytes));
 }
 
 }  // namespace
 
-bool same_texts(const FileTexts& left, const FileTexts& right) {
-  return std::equal(left.begin(), left.end(), right.begin(), right.end(),
-                    [](const auto& one, const auto& other) {
-                      return one.first == other.first &&
-                             (one.second == other.second ||
-                              (one.second && other.second && *one.second == *other.second));
-                    });
+PluginInputs FolderFiles::inputs_of(const std::string& plugin) const {
+  const auto found = plugins.find(plugin);
+  return found != plugins.end() ? found->second : PluginInputs{};
 }
 
-FileTexts FolderFiles::inputs_of(const std::string& plugin) const {
-  FileTexts inputs;
-  const auto found = plugins.find(plugin);
-  if (found == plugins.end()) return inputs;
-  for (const std::string& name : found->second) {
-    if (const auto set = sets.find(name); set != sets.end()) {
-      inputs.insert(*set);
-    } else {
-      inputs.insert(sources.begin(), sources.end());
+Result<FolderFiles> read_folder(const fs::path& folder, const FolderFiles& earlier) {
+  FolderFiles files;
+  FileTexts sources;
+  std::error_code shows_in_listing;
+  std::set<fs::path> entered{fs::canonical(folder, shows_in_listing)};  // Links may form a cycle.
+  std::vector<fs::path> pending{fs::path()};
+  while (!pending.empty()) {
+    const fs::path below = std::move(pending.back());
+    pending.pop_back();
+    const auto entries = visible_entries(below.empty() ? folder : folder / below);
+    if (!entries) {
+      if (below.empty()) return entries.error();
+      files.unreadable_subfolders.push_back(entries.error());
+      continue;
+    }
+    for (const fs::directory_entry& entry : *entries) {
+      const fs::path path = below / entry.path().filename();
+      if (entry.is_directory(shows_in_listing)) {
+        if (entered.insert(fs::canonical(entry, shows_in_listing)).second) pending.push_back(path);
+        continue;
+      }
+      const bool is_source = has_extension(path, {".proto"});
+      const bool is_set =
+          below.empty() && has_extension(path, {".binpb", ".pb", ".desc", ".protoset"});
+      if (!(is_source || is_set) || !may_be_regular_file(entry)) continue;
+      const std::string name = path.generic_string();
+      const auto text = read_text(entry, name, is_source ? *earlier.sources : earlier.sets);
+      (is_source ? sources : files.sets)[name] = text;
+      if (below.empty()) files.plugins[path.stem().string()].own[name] = text;
     }
   }
-  return inputs;
-}
-
-Result<FolderFiles> read_folder(const fs::path& folder) {
-  const Result<std::vector<fs::path>> paths =
-      list_files(folder, {".proto", ".binpb", ".pb", ".desc", ".protoset"});
-  if (!paths) return paths.error();
-  FolderFiles files;
-  for (const fs::path& path : *paths) {
-    const fs::path name = path.lexically_relative(folder);
-    const bool is_source = has_extension(path, {".proto"});
-    // Opening a pipe would block.
-    std::error_code absent;
-    if ((!is_source && name.has_parent_path()) || !fs::is_regular_file(path, absent)) continue;
-    Result<std::string> bytes = read_schema_file(path);
-    (is_source ? files.sources : files.sets)[name.generic_string()] =
-        bytes ? std::make_shared<const std::string>(std::move(*bytes)) : nullptr;
-    if (!name.has_parent_path()) files.plugins[name.stem().string()].push_back(name.string());
+  files.sources = sources == *earlier.sources
+                      ? earlier.sources
+                      : std::make_shared<const FileTexts>(std::move(sources));
+  for (auto& [name, inputs] : files.plugins) {
+    if (files.sources->contains(inputs.own.begin()->first)) inputs.sources = files.sources;
   }
   return files;
-}
-
-std::optional<std::string> sign_of_cut(const BuiltPlugin& next,
-                                       const std::optional<BuiltPlugin>& last_good,
-                                       const std::optional<Schema>& host) {
-  const std::set<std::string_view> files = own_files(next.schema, host);
-  if (files.empty()) return "it defines nothing of its own";
-  if (!last_good) return std::nullopt;
-
-  // A set has each file after its imports, so a cut takes a root and brings no new file.
-  const std::set<std::string_view> earlier = own_files(last_good->schema, host);
-  if (std::includes(earlier.begin(), earlier.end(), files.begin(), files.end())) {
-    const Member member(last_good->schema, false);
-    for (const FileDef& file : Access::data(member.schema).files) {
-      if (member.claims.at(&file) == Claim::root && earlier.contains(file.name) &&
-          !files.contains(file.name)) {
-        return fmt::format("it ends before {}, which the last good version has", file.name);
-      }
-    }
-  }
-  if (definitions_in(next.schema) >= definitions_in(last_good->schema)) return std::nullopt;
-  for (const auto& [name, text] : next.texts) {
-    const auto old = last_good->texts.find(name);
-    if (old == last_good->texts.end() || !old->second || !text) continue;
-    if (text->size() < old->second->size() && old->second->starts_with(*text)) {
-      return fmt::format("{} holds only the first {} of the {} bytes that it had", name,
-                         text->size(), old->second->size());
-    }
-  }
-  return std::nullopt;
 }
 
 }  // namespace dynmsg::detail

@@ -3,44 +3,44 @@
 #include <filesystem>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
+#include <dynmsg/error.hpp>
 #include <dynmsg/result.hpp>
-#include <dynmsg/schema.hpp>
 
-// What a followed folder holds, and whether a file in it looks half-written.
+// What a followed folder holds. Files are compared by content, because one can change twice within
+// a tick of its time stamp.
 
 namespace dynmsg::detail {
 
 /// Files' bytes by their paths below the folder. Null for one that cannot be read.
 using FileTexts = std::map<std::string, std::shared_ptr<const std::string>>;
 
-/// Goes by content, because a file can change twice within one tick of its time stamp.
-[[nodiscard]] bool same_texts(const FileTexts& left, const FileTexts& right);
+/// What a plugin's schema can depend on. Texts that are alike share a pointer, as `read_folder`
+/// sees to, so a comparison does not grow with the folder.
+struct PluginInputs {
+  FileTexts own;  ///< More than one if files differ only in their extensions.
+  /// All of the folder's, since any may be imported. Null for a descriptor set.
+  std::shared_ptr<const FileTexts> sources;
+
+  bool operator==(const PluginInputs&) const = default;
+};
 
 struct FolderFiles {
-  /// By plugin; more than one if files differ only in their extensions.
-  std::map<std::string, std::vector<std::string>> plugins;
+  std::map<std::string, PluginInputs> plugins;
   FileTexts sets;
-  FileTexts sources;  ///< At any depth.
+  std::shared_ptr<const FileTexts> sources =
+      std::make_shared<const FileTexts>();  ///< At any depth.
+  std::vector<Error> unreadable_subfolders;
 
-  /// What the plugin's schema can depend on. Empty if the folder has no such plugin.
-  [[nodiscard]] FileTexts inputs_of(const std::string& plugin) const;
+  /// Empty if the folder has no such plugin.
+  [[nodiscard]] PluginInputs inputs_of(const std::string& plugin) const;
 };
 
-[[nodiscard]] Result<FolderFiles> read_folder(const std::filesystem::path& folder);
-
-/// A plugin's schema with the files that it was built from.
-struct BuiltPlugin {
-  Schema schema;
-  FileTexts texts;
-};
-
-/// Why a version that loads is taken for the first part of a longer one, if it is.
-[[nodiscard]] std::optional<std::string> sign_of_cut(const BuiltPlugin& next,
-                                                     const std::optional<BuiltPlugin>& last_good,
-                                                     const std::optional<Schema>& host);
+/// What has not changed since `earlier` keeps its pointer. Fails only if the folder itself cannot
+/// be listed.
+[[nodiscard]] Result<FolderFiles> read_folder(const std::filesystem::path& folder,
+                                              const FolderFiles& earlier);
 
 }  // namespace dynmsg::detail

@@ -1,13 +1,20 @@
 #include <condition_variable>
 #include <exception>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include <fmt/format.h>
 
 #include <dynmsg/registry.hpp>
 
 #include "runtime/registry/folder_files.hpp"
+#include "runtime/registry/plugin_history.hpp"
 #include "runtime/registry/registry_state.hpp"
 
 namespace dynmsg {
@@ -34,43 +41,64 @@ class Follower {
     if (thread_.joinable()) thread_.join();
   }
 
+  /// Reads the folder at most twice, however many plugins it has.
   void look(Pace pace) {
     const std::scoped_lock lock(looking_);
-    const Result<FolderFiles> files = read_folder(folder_);
-    if (!files) {
-      if (std::exchange(readable_, false)) report(FolderEvent::Kind::failed, {}, files.error());
-      return;
-    }
-    readable_ = true;
-    for (const auto& [name, paths] : files->plugins) plugins_.try_emplace(name);
-    for (auto& [name, plugin] : plugins_) {
-      // Removing the plugin is how a host accepts a version that was refused.
-      if (plugin.last_good && !plugin.fault.empty() &&
-          !registry_->current()->members.contains(name)) {
-        plugin = {};
-      }
-      const FileTexts inputs = files->inputs_of(name);
-      const bool settled = same_texts(inputs, std::exchange(plugin.seen, inputs));
-      if ((pace == Pace::when_settled && !settled) || same_texts(inputs, plugin.handled)) continue;
-      if (inputs.empty()) {
-        if (plugin.last_good && registry_->remove(name)) report(FolderEvent::Kind::removed, name);
-        plugin = {};
-      } else {
-        update(name, plugin, files->plugins.at(name));
+    Result<FolderFiles> files = read_folder(folder_, files_);
+    report_unreadable(files ? files->unreadable_subfolders : std::vector{files.error()});
+    if (!files) return;
+    files_ = std::move(*files);
+
+    const std::vector<Change> changes = build_changes(pace);
+    if (!changes.empty()) {
+      // The builder read the files anew. If they changed meanwhile, the next look tries again.
+      const Result<FolderFiles> after = read_folder(folder_, files_);
+      for (const Change& change : changes) {
+        if (after && after->inputs_of(change.name) == plugins_.at(change.name).seen) apply(change);
       }
     }
     std::erase_if(plugins_, [](const auto& entry) {
-      return entry.second.seen.empty() && entry.second.handled.empty();
+      return entry.second.seen.own.empty() && entry.second.handled.own.empty();
     });
   }
 
  private:
   struct Plugin {
-    FileTexts seen;     ///< At the last look.
-    FileTexts handled;  ///< When it was last loaded or refused.
-    std::optional<BuiltPlugin> last_good;
+    PluginInputs seen;     ///< At the last look.
+    PluginInputs handled;  ///< When it was last loaded or refused.
+    PluginHistory history;
     std::string fault;  ///< As last reported; empty after a success.
   };
+  struct Change {
+    std::string name;
+    std::optional<Result<Schema>> schema;  ///< None if the file has gone.
+  };
+
+  std::vector<Change> build_changes(Pace pace) {
+    for (const auto& [name, inputs] : files_.plugins) plugins_.try_emplace(name);
+    std::vector<Change> changes;
+    for (auto& [name, plugin] : plugins_) {
+      // Removing the plugin is how a host accepts a version that was refused.
+      if (plugin.history.last_good() && !plugin.fault.empty() &&
+          registry_->current()->members.find(name) == nullptr) {
+        plugin = {};
+      }
+      const PluginInputs inputs = files_.inputs_of(name);
+      const bool settled = inputs == std::exchange(plugin.seen, inputs);
+      if ((pace == Pace::when_settled && !settled) || inputs == plugin.handled) continue;
+      changes.push_back({name, inputs.own.empty() ? std::nullopt : std::optional(build(plugin))});
+    }
+    return changes;
+  }
+
+  void report_unreadable(const std::vector<Error>& errors) {
+    std::set<std::string> folders;
+    for (const Error& error : errors) {
+      folders.insert(error.place().file);
+      if (!unreadable_.contains(error.place().file)) report(FolderEvent::Kind::failed, {}, error);
+    }
+    unreadable_ = std::move(folders);
+  }
 
   void keep_looking() {
     std::unique_lock lock(stop_mutex_);
@@ -92,46 +120,53 @@ class Follower {
     if (options_.on_event) options_.on_event({kind, plugin, error});
   }
 
-  [[nodiscard]] Result<Schema> build(const Plugin& plugin,
-                                     const std::vector<std::string>& files) const {
-    if (files.size() > 1) {
-      return Error(ErrorCode::ambiguous, fmt::format("{} names the same plugin", files[1]), {},
+  [[nodiscard]] std::filesystem::path path_of(const Plugin& plugin) const {
+    return folder_ / plugin.seen.own.begin()->first;
+  }
+
+  [[nodiscard]] Result<Schema> build(const Plugin& plugin) const {
+    if (plugin.seen.own.size() > 1) {
+      return Error(ErrorCode::ambiguous,
+                   fmt::format("{} names the same plugin", plugin.seen.own.rbegin()->first), {},
                    "remove or rename one of them");
     }
     Result<Schema> schema =
-        registry_->build(SchemaBuilder().add_import_path(folder_).add_path(folder_ / files[0]));
+        registry_->build(SchemaBuilder().add_import_path(folder_).add_path(path_of(plugin)));
     if (!schema) return schema;
-    const auto sign =
-        sign_of_cut({*schema, plugin.seen}, plugin.last_good, registry_->options.host);
+    const auto sign = plugin.history.sign_of_cut(*schema, plugin.seen, registry_->options.host);
     if (!sign) return schema;
     return Error(ErrorCode::truncated, "the schema seems half-written: " + *sign, {},
-                 plugin.last_good ? "if it is complete, remove the plugin first, or take the file "
-                                    "out of the folder until that happens"
-                                  : "");
+                 plugin.history.last_good()
+                     ? "if it is complete, remove the plugin first, or take the file "
+                       "out of the folder until that happens"
+                     : "");
   }
 
-  void update(const std::string& name, Plugin& plugin, const std::vector<std::string>& files) {
-    const Result<Schema> schema = build(plugin, files);
-    // The builder read the files anew. If they changed meanwhile, the next look tries again.
-    const Result<FolderFiles> after = read_folder(folder_);
-    if (!after || !same_texts(after->inputs_of(name), plugin.seen)) return;
+  void apply(const Change& change) {
+    const std::string& name = change.name;
+    Plugin& plugin = plugins_.at(name);
+    const std::optional<Schema>& last_good = plugin.history.last_good();
+    if (!change.schema) {
+      if (last_good && registry_->remove(name)) report(FolderEvent::Kind::removed, name);
+      plugin = {};
+      return;
+    }
+    const Result<Schema>& schema = *change.schema;
     plugin.handled = plugin.seen;
 
     // Any source may be imported, so a change to one builds all again.
-    const bool unchanged = schema && plugin.last_good && plugin.fault.empty() &&
-                           schema->to_bytes() == plugin.last_good->schema.to_bytes();
-    if (unchanged) {
-      plugin.last_good->texts = plugin.seen;
-      return;
+    if (schema && last_good && plugin.fault.empty() &&
+        schema->to_bytes() == last_good->to_bytes()) {
+      return plugin.history.accept(Schema(*last_good), plugin.seen);
     }
     const Result<void> put = schema ? registry_->put(name, *schema) : schema.error();
     if (put) {
-      plugin.last_good = {*schema, plugin.seen};
+      plugin.history.accept(*schema, plugin.seen);
       plugin.fault.clear();
       return report(FolderEvent::Kind::loaded, name);
     }
     const Error error = put.error().place().file.empty()
-                            ? put.error().with_file((folder_ / files[0]).string())
+                            ? put.error().with_file(path_of(plugin).string())
                             : put.error();
     const std::string fault = error.to_string();
     if (std::exchange(plugin.fault, fault) != fault) report(FolderEvent::Kind::failed, name, error);
@@ -143,7 +178,8 @@ class Follower {
 
   std::mutex looking_;
   std::map<std::string, Plugin> plugins_;
-  bool readable_ = true;
+  FolderFiles files_;                 // At the last look.
+  std::set<std::string> unreadable_;  // The folders that have been reported.
 
   std::mutex stop_mutex_;
   std::condition_variable stop_signal_;

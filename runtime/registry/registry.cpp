@@ -1,6 +1,7 @@
 #include <dynmsg/registry.hpp>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -10,6 +11,7 @@
 
 #include "runtime/base/access.hpp"
 #include "runtime/base/wording.hpp"
+#include "runtime/registry/json_names.hpp"
 #include "runtime/registry/registry_state.hpp"
 
 namespace dynmsg {
@@ -25,20 +27,20 @@ struct Version {
 
 std::vector<Version> versions_of(const SnapshotData& data, std::string_view full_name) {
   std::vector<Version> versions;
-  for (const auto& [plugin, member] : data.members) {
-    if (const MessageDef* type = Access::data(member->schema).messages_by_name.find(full_name)) {
-      versions.push_back({plugin, type, member->claims.at(type->file)});
+  data.members.for_each([&](std::string_view plugin, const Member& member) {
+    if (const MessageDef* type = Access::data(member.schema).messages_by_name.find(full_name)) {
+      versions.push_back({plugin, type, member.claims.at(type->file)});
     }
-  }
+  });
   return versions;
 }
 
 /// The one full name that ends in `name`.
 Result<std::string_view> complete_name(const SnapshotData& data, std::string_view name) {
   std::set<std::string_view> all;
-  for (const auto& [plugin, member] : data.members) {
-    for (const MessageDef& type : Access::data(member->schema).messages) all.insert(type.full_name);
-  }
+  data.members.for_each([&](std::string_view, const Member& member) {
+    for (const MessageDef& type : Access::data(member.schema).messages) all.insert(type.full_name);
+  });
   const std::vector<std::string_view> names(all.begin(), all.end());
   std::vector<std::string_view> matches;
   for (const std::size_t at : find_by_suffix(name, names)) matches.push_back(names[at]);
@@ -72,16 +74,25 @@ Result<Version> find_version(const SnapshotData& data, std::string_view name) {
   });
   const Version& first = versions.front();
   const auto agrees = [&](const Version& other) { return same_type(*other.type, *first.type); };
-  if (std::all_of(versions.begin(), versions.end(), agrees)) return first;
+  std::string cause;
+  if (std::all_of(versions.begin(), versions.end(), agrees)) {
+    std::optional<std::string_view> element;
+    for (const Version& other : versions) {
+      if (!element) element = first_json_difference(*first.type, *other.type);
+    }
+    if (!element) return first;
+    cause = fmt::format(": the JSON name of {} differs", *element);
+  }
 
   std::string plugins;
   for (const Version& version : versions) {
     if (&version != &first) plugins += &version == &versions.back() ? " and " : ", ";
     plugins += version.plugin.empty() ? "the host" : quote_excerpt(version.plugin);
   }
-  return Error(ErrorCode::ambiguous,
-               fmt::format("{} is defined differently by {}", first.type->full_name, plugins), {},
-               "look it up in the schema of the one that you mean");
+  return Error(
+      ErrorCode::ambiguous,
+      fmt::format("{} is defined differently by {}{}", first.type->full_name, plugins, cause), {},
+      "look it up in the schema of the one that you mean");
 }
 
 /// The file of the type with this name, or of the method's service. Null if there is neither.
@@ -102,11 +113,12 @@ Result<void> check_change(const Member& before, const Schema& after, const Snaps
     const FileDef* file = file_defining(before.schema, name);
     if (file == nullptr || file_defining(after, name) != nullptr) return false;
     const bool was_imported = before.claims.at(file) != Claim::root;
-    return std::any_of(all.members.begin(), all.members.end(), [&](const auto& entry) {
-      const auto& [plugin, other] = entry;
-      return other.get() != &before && (was_imported || plugin.empty()) &&
-             file_defining(other->schema, name) != nullptr;
+    bool kept = false;
+    all.members.for_each([&](std::string_view plugin, const Member& other) {
+      kept = kept || (&other != &before && (was_imported || plugin.empty()) &&
+                      file_defining(other.schema, name) != nullptr);
     });
+    return kept;
   };
   std::erase_if(found, [&](const Incompatibility& finding) {
     return !finding.harm.overlaps(refused) || is_kept_elsewhere(finding.path);
@@ -139,7 +151,7 @@ Member::Member(const Schema& loaded, bool is_host) : schema(loaded) {
 
 RegistryState::RegistryState(const RegistryOptions& chosen) : options(chosen) {
   SnapshotData first;
-  if (options.host) first.members[""] = std::make_shared<const Member>(*options.host, true);
+  if (options.host) first.members.put("", std::make_shared<const Member>(*options.host, true));
   current_ = std::make_shared<const SnapshotData>(std::move(first));
 }
 
@@ -168,11 +180,11 @@ Result<void> RegistryState::put(std::string_view plugin, const Schema& schema) {
   auto member = std::make_shared<const Member>(schema, false);
   const std::scoped_lock lock(writing_);
   SnapshotData next = *current();
-  std::shared_ptr<const Member>& held = next.members[std::string(plugin)];
-  if (held && options.refuse != Harm{}) {
+  const Member* held = next.members.find(plugin);
+  if (held != nullptr && options.refuse != Harm{}) {
     if (Result<void> safe = check_change(*held, schema, next, options.refuse); !safe) return safe;
   }
-  held = std::move(member);
+  next.members.put(plugin, std::move(member));
   publish(std::move(next));
   return {};
 }
@@ -180,7 +192,8 @@ Result<void> RegistryState::put(std::string_view plugin, const Schema& schema) {
 bool RegistryState::remove(std::string_view plugin) {
   const std::scoped_lock lock(writing_);
   SnapshotData next = *current();
-  if (plugin.empty() || next.members.erase(std::string(plugin)) == 0) return false;
+  if (plugin.empty() || next.members.find(plugin) == nullptr) return false;
+  next.members.erase(plugin);
   publish(std::move(next));
   return true;
 }
@@ -197,15 +210,14 @@ std::uint64_t RegistrySnapshot::generation() const noexcept { return data_->gene
 
 std::vector<std::string> RegistrySnapshot::plugins() const {
   std::vector<std::string> names;
-  for (const auto& [name, member] : data_->members) {
+  data_->members.for_each([&](const std::string& name, const detail::Member&) {
     if (!name.empty()) names.push_back(name);
-  }
+  });
   return names;
 }
 
 Result<Schema> RegistrySnapshot::schema(std::string_view plugin) const {
-  const auto found = data_->members.find(plugin);
-  if (found != data_->members.end()) return found->second->schema;
+  if (const detail::Member* member = data_->members.find(plugin)) return member->schema;
   const std::vector<std::string> names = plugins();
   return Error(ErrorCode::not_found,
                fmt::format("no plugin named {}", detail::quote_excerpt(plugin)), {},

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -10,6 +8,8 @@
 #include <unordered_map>
 
 #include <dynmsg/registry.hpp>
+
+#include "runtime/registry/persistent_map.hpp"
 
 namespace dynmsg::detail {
 
@@ -32,7 +32,7 @@ struct Member {
 
 struct SnapshotData {
   /// The host's name is empty.
-  std::map<std::string, std::shared_ptr<const Member>, std::less<>> members;
+  PersistentMap<Member> members;
   std::uint64_t generation = 0;
 };
 

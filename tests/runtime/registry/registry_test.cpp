@@ -1,11 +1,15 @@
 #include <dynmsg/registry.hpp>
 
 #include <fcntl.h>
+#include <sys/fsuid.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <condition_variable>
+#include <fstream>
 #include <mutex>
+#include <random>
+#include <set>
 #include <thread>
 #include <utility>
 
@@ -217,6 +221,55 @@ TEST_CASE("a plugin that stops importing the host breaks nothing") {
   CHECK(registry.load("a", source("a.proto", "message A {}")));
 }
 
+TEST_CASE("equal types that differ in a JSON name are ambiguous") {
+  const auto look_up = [](std::string_view one, std::string_view other) {
+    const std::string top = "message Top { optional Top top = 1; map<int32, Part> parts = 2; }";
+    Registry registry;
+    registry.load("a", source("a.proto", top + std::string(one))).value();
+    registry.load("b", source("b.proto", top + std::string(other))).value();
+    const RegistrySnapshot now = registry.snapshot();
+    REQUIRE(now.schema("a")->message("Top").value() == now.schema("b")->message("Top").value());
+    const Result<MessageType> type = now.message("Top");
+    REQUIRE(now.plugin_of("Top").has_value() == type.has_value());
+    if (type) return std::string("found");
+    REQUIRE(type.error().code() == ErrorCode::ambiguous);
+    return std::string(type.error().message());
+  };
+  const auto field = [](std::string_view options) {
+    return fmt::format("message Part {{ optional int32 a_b = 1 {}; }}", options);
+  };
+  CHECK(look_up(field(""), field("[json_name = 'aB']")) == "found");
+  CHECK(look_up(field(""), field("[json_name = 'x']")) ==
+        R"(Top is defined differently by "a" and "b": the JSON name of Part.a_b differs)");
+
+  const auto aliases = [](std::string_view values) {
+    return fmt::format(
+        "message Part {{ optional E e = 1; }} enum E {{ option allow_alias = true; {} }}", values);
+  };
+  CHECK(look_up(aliases("Z = 0; A = 1; B = 1;"), aliases("Z = 0; A = 1; B = 1;")) == "found");
+  CHECK(contains(look_up(aliases("Z = 0; A = 1; B = 1;"), aliases("Z = 0; B = 1; A = 1;")),
+                 "the JSON name of A differs"));
+}
+
+TEST_CASE("snapshots stay right through many changes") {
+  const Schema schema = host_schema();
+  Registry registry;
+  std::set<std::string> model;
+  std::vector<std::pair<RegistrySnapshot, Names>> kept;
+  std::mt19937 random(1);
+  for (int step = 0; step < 2000; ++step) {
+    const std::string name = std::to_string(random() % 200);
+    if (random() % 3 == 0) {
+      REQUIRE(registry.remove(name) == (model.erase(name) == 1));
+    } else {
+      registry.put(name, schema).value();
+      model.insert(name);
+    }
+    if (step % 50 == 0) kept.emplace_back(registry.snapshot(), Names(model.begin(), model.end()));
+  }
+  for (const auto& [snapshot, names] : kept) CHECK(snapshot.plugins() == names);
+}
+
 /// A folder that is followed by hand.
 struct Followed {
   /// The events since the last call, such as `loaded a`.
@@ -353,6 +406,100 @@ TEST_CASE_METHOD(Followed, "a folder that cannot be read is reported once and re
   CHECK(refresh() == Names{"failed "});
   CHECK(refresh().empty());
   CHECK(registry.snapshot().plugins() == Names{"a"});
+}
+
+TEST_CASE_METHOD(Followed, "a rollback to an earlier good version is no cut") {
+  const auto as_set = [](const SchemaBuilder& files) { return files.build()->to_bytes(); };
+  const auto base = [] { return source("base.proto", "message A {}"); };
+  const std::string first = proto2("message A {}\n");
+  const bool is_set = GENERATE(true, false);
+  const std::string name = is_set ? "a.binpb" : "a.proto";
+  const std::string second = first + "message B {}\n";
+  const auto with_b = [&] { return base().add_source("b.proto", proto2("message B {}")); };
+  const Names versions = is_set
+                             ? Names{as_set(base()), as_set(with_b()),
+                                     as_set(with_b().add_source("c.proto", proto2("message C {}")))}
+                             : Names{first, second, second + "message C {}\n"};
+  for (const std::size_t version : {0, 2, 0, 2}) {
+    REQUIRE(write(name, versions[version]) == Names{"loaded a"});
+    CHECK(registry.snapshot().message("C").has_value() == (version == 2));
+  }
+  // This one was never whole.
+  CHECK(write(name, versions[1]) == Names{"failed a"});
+  CHECK(write(name, versions[0]) == Names{"loaded a"});
+}
+
+TEST_CASE_METHOD(Followed, "an imported source may be rolled back, but not cut") {
+  const std::string first = proto2("message Part {}\n");
+  fs::create_directory(folder / "parts");
+  write("parts/part.proto", first);
+  write("parts/all.proto", proto2("import 'part.proto';"));
+  write("other.proto", proto2("message Other {}"));
+  REQUIRE(write("a.proto", proto2("import 'parts/all.proto'; message A {}")) == Names{"loaded a"});
+  CHECK(write("parts/part.proto", first + "message B {} message C {}") == Names{"loaded a"});
+  CHECK(write("parts/part.proto", first + "message B {}") == Names{"failed a"});
+  CHECK(contains(fault, "parts/part.proto holds only the first"));
+  write_file(folder / "a.proto", proto2("import 'parts/all.proto'; message Renamed {}"));
+  CHECK(write("parts/part.proto", first) == Names{"loaded a"});
+}
+
+/// Takes a folder's permissions away, and binds the calling thread by them even if it is root's.
+class Unreadable {
+ public:
+  explicit Unreadable(fs::path folder) : folder_(std::move(folder)) {
+    fs::permissions(folder_, fs::perms::none);
+    if (::geteuid() == 0) ::setfsuid(65534);
+  }
+  Unreadable(const Unreadable&) = delete;
+  Unreadable& operator=(const Unreadable&) = delete;
+  ~Unreadable() {
+    ::setfsuid(::geteuid());
+    ::chmod(folder_.c_str(), 0755);
+  }
+
+ private:
+  fs::path folder_;
+};
+
+TEST_CASE_METHOD(Followed,
+                 "an unreadable subfolder is reported once and stops only its importers") {
+  fs::permissions(folder.path(), fs::perms::all);
+  fs::create_directories(folder / "parts/locked");
+  write("parts/locked/secret.proto", proto2("message Secret {}"));
+  write("parts/open.proto", proto2("message Open {}"));
+  write("a.proto", proto2("import 'parts/locked/secret.proto'; message A {}"));
+  {
+    const Unreadable locked(folder / "parts/locked");
+    CHECK(write("b.proto", proto2("import 'parts/open.proto'; message B {}")) ==
+          Names{"failed ", "failed a", "loaded b"});
+    CHECK(refresh().empty());
+    CHECK(registry.snapshot().plugins() == Names{"a", "b"});
+    fs::remove(folder / "b.proto");
+    CHECK(refresh() == Names{"removed b"});
+  }
+  CHECK(refresh() == Names{"loaded a"});
+}
+
+/// Bytes that the process has read so far.
+std::size_t bytes_read() {
+  std::ifstream counters("/proc/self/io");
+  std::string label;
+  std::size_t count = 0;
+  counters >> label >> count;
+  REQUIRE(label == "rchar:");
+  return count;
+}
+
+TEST_CASE_METHOD(Followed, "a look reads each file a few times, however many there are") {
+  std::size_t size = 0;
+  for (int number = 0; number < 100; ++number) {
+    const std::string text = proto2(fmt::format("message M{} {{}}{:1000}", number, ""));
+    write_file(folder / fmt::format("p{}.proto", number), text);
+    size += text.size();
+  }
+  const std::size_t before = bytes_read();
+  CHECK(refresh().size() == 100);
+  CHECK(bytes_read() - before < 5 * size);
 }
 
 TEST_CASE("a follower's thread notices a new file by itself") {
