@@ -17,6 +17,8 @@ namespace dynmsg {
 /// A value on one line, as the text format writes it: strings in quotes, enums by name, a message
 /// in braces, a list or map in brackets. What nests past the depth limit shows as `...`.
 [[nodiscard]] DYNMSG_API std::string to_string(Value value);
+/// Appends the same to `out`, which the value must not point into.
+DYNMSG_API void append_value(std::string& out, Value value);
 /// A message's fields on one line of the text format, without braces around them.
 [[nodiscard]] DYNMSG_API std::string to_line(MessageArg message);
 

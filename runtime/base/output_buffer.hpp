@@ -50,13 +50,15 @@ char* write_float(char* at, T number) noexcept {
   return std::to_chars(at, at + number_room, number, std::chars_format::scientific).ptr;
 }
 
-/// Text that grows at its end. Short output needs no heap memory until `take`.
+/// Text that grows at its end. Short output needs no heap memory until `take` or `finish`.
 ///
-/// Whatever makes room may throw `OutputLimitReached`, and `take` does exactly when the text is
+/// Whatever makes room may throw `OutputLimitReached`, and those two do exactly when the text is
 /// longer than the limit.
 class OutputBuffer {
  public:
-  explicit OutputBuffer(std::size_t limit) noexcept : limit_(limit) {
+  /// With a target, the text goes after what that holds, and uses its spare capacity.
+  explicit OutputBuffer(std::size_t limit, std::string* target = nullptr) noexcept
+      : limit_(limit), heap_(target != nullptr ? *target : own_), prefix_(heap_.size()) {
     start_ = cursor_ = first_.data();
     end_ = start_ + std::min(first_.size(), limit);
   }
@@ -105,12 +107,19 @@ class OutputBuffer {
   /// Drops all after the first `size` bytes.
   void truncate(std::size_t size) noexcept { cursor_ = start_ + size; }
 
-  /// The text. Nothing may be written afterwards.
-  [[nodiscard]] std::string take() {
+  /// Leaves the text in the target. Nothing may be written afterwards.
+  void finish() {
     if (size() > limit_) throw OutputLimitReached{};
-    if (start_ == first_.data()) return std::string(view());
-    heap_.resize(size());
-    return std::move(heap_);
+    if (start_ == first_.data()) {
+      heap_.append(view());
+    } else {
+      heap_.resize(prefix_ + size());
+    }
+  }
+  /// The text of a buffer without a target. Nothing may be written afterwards.
+  [[nodiscard]] std::string take() {
+    finish();
+    return std::move(own_);
   }
 
  private:
@@ -122,14 +131,14 @@ class OutputBuffer {
         end_ = cursor_ + count;
         return;
       }
-      heap_.reserve(4 * first_.size());
-      heap_.assign(view());
+      if (heap_.capacity() < 4 * first_.size()) heap_.reserve(4 * first_.size());
+      heap_.append(view());
     }
     // The string doubles its own capacity. Small steps clear only memory that is about to be used.
-    heap_.resize(used + std::max(count, first_.size()));
-    start_ = heap_.data();
+    heap_.resize(prefix_ + used + std::max(count, first_.size()));
+    start_ = heap_.data() + prefix_;
     cursor_ = start_ + used;
-    end_ = start_ + heap_.size();
+    end_ = heap_.data() + heap_.size();
   }
 
   std::array<char, 4096> first_;
@@ -137,7 +146,9 @@ class OutputBuffer {
   char* cursor_;
   char* end_;
   std::size_t limit_;
-  std::string heap_;
+  std::string own_;
+  std::string& heap_;
+  std::size_t prefix_;  // What `heap_` held before.
 };
 
 }  // namespace dynmsg::detail

@@ -1,3 +1,5 @@
+#include "runtime/compare/canonical.hpp"
+
 #include <fmt/format.h>
 #define XXH_STATIC_LINKING_ONLY  // For a hash state on the stack.
 #include <xxhash.h>
@@ -31,7 +33,6 @@ class CanonicalEncoder : public Encoder<CanonicalEncoder> {
   [[gnu::noinline]] char* entries(char* at, const FieldTable& field, const Cell& map) {
     if (map.size == 1) return map_entry(at, field, map.entries[0]);
     const std::size_t first = order_.size();
-    if (first == 0) order_.reserve(48);
     append_in_key_order(map, field.child->def->fields[0].kind, order_);
     for (std::size_t next = order_.size(); next != first;) {
       at = map_entry(at, field, *order_[--next].entry);
@@ -74,7 +75,7 @@ class CanonicalEncoder : public Encoder<CanonicalEncoder> {
   }
 
   Layers* layers_ = nullptr;
-  std::vector<OrderedEntry> order_;
+  KeyOrder order_;
 };
 
 const char* encode(CanonicalEncoder& encoder, Source source) {
@@ -99,13 +100,21 @@ XXH128_hash_t digest_of(Source source) {
 
 }  // namespace
 
-std::string MessageReads::canonical_bytes(const CompareOptions& options) const {
-  if (any_set(options)) return normalized(*this, options).canonical_bytes();
+void append_canonical_bytes(std::string& out, const MessageReads& message,
+                            const CompareOptions& options) {
+  if (any_set(options)) return append_canonical_bytes(out, normalized(message, options), {});
   CanonicalEncoder encoder;
-  const char* at = encode(encoder, source_);
-  if (encoder.needs_layers) return Layers().bytes<CanonicalEncoder>(source_);
+  const char* at = encode(encoder, Access::source(message));
+  if (encoder.needs_layers) {
+    out += Layers().bytes<CanonicalEncoder>(Access::source(message));
+  } else {
+    encoder.output.append_to(out, at);
+  }
+}
+
+std::string MessageReads::canonical_bytes(const CompareOptions& options) const {
   std::string out;
-  encoder.output.append_to(out, at);
+  append_canonical_bytes(out, *this, options);
   return out;
 }
 

@@ -1,9 +1,9 @@
+#include "runtime/json/print.hpp"
+
 #include <bit>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
-
-#include <dynmsg/json.hpp>
 
 #include "runtime/base/access.hpp"
 #include "runtime/json/printer.hpp"
@@ -32,7 +32,7 @@ void append_integer(OutputBuffer& out, T number, bool quoted) {
 
 }  // namespace
 
-Result<std::string> Printer::run(Source source) {
+Result<void> Printer::run(Source source) {
   const std::size_t omitted_before = options_.omitted != nullptr ? options_.omitted->size() : 0;
   const auto failure = [&](const Error& error) {
     if (options_.omitted != nullptr) options_.omitted->resize(omitted_before);
@@ -40,7 +40,8 @@ Result<std::string> Printer::run(Source source) {
   };
   try {
     message(source);
-    return out_.take();
+    out_.finish();
+    return {};
   } catch (const Failure& refusal) {
     return failure(refusal.error);
   } catch (const OutputLimitReached&) {
@@ -120,7 +121,9 @@ void Printer::message(Source source) {
 }
 
 void Printer::members(Source source) {
-  if (options_.omitted != nullptr) note_unknown_fields(source);
+  if (options_.omitted != nullptr && has_bit(source.data, source.type->table->field_count)) {
+    note_unknown_fields(source);
+  }
   if (!options_.print_defaults) {
     for_each_set_field(
         source, [&](const FieldDef& field) { member(field, cell_at(source.data, field.offset)); });
@@ -203,9 +206,15 @@ void Printer::note_unknown_fields(Source source) {
 
 namespace dynmsg {
 
+Result<void> detail::append_json(std::string& out, Source source, const JsonPrintOptions& options) {
+  return json::Printer(*source.type->schema, options, out).run(source);
+}
+
 Result<std::string> to_json(MessageArg message, const JsonPrintOptions& options) {
-  const detail::Source source = detail::Access::source(message);
-  return detail::json::Printer(*source.type->schema, options).run(source);
+  std::string text;
+  const Result<void> done = detail::append_json(text, detail::Access::source(message), options);
+  if (!done) return done.error();
+  return text;
 }
 
 }  // namespace dynmsg

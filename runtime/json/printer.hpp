@@ -19,13 +19,13 @@ namespace dynmsg::detail::json {
 /// Every member and element is followed by a comma, and closing its container takes the last back.
 class Printer {
  public:
-  Printer(const SchemaData& schema, const JsonPrintOptions& options) noexcept
+  Printer(const SchemaData& schema, const JsonPrintOptions& options, std::string& out) noexcept
       : schema_(schema),
         options_(options),
-        out_(size_limit(options.limits)),
+        out_(size_limit(options.limits), &out),
         path_(options.limits) {}
 
-  [[nodiscard]] Result<std::string> run(Source source);
+  [[nodiscard]] Result<void> run(Source source);
 
  private:
   // print.cpp
@@ -79,7 +79,7 @@ class Printer {
   const JsonPrintOptions& options_;
   OutputBuffer out_;
   std::size_t nesting_ = 0;
-  std::vector<OrderedEntry> entries_;     // Of the maps being written, outermost first.
+  KeyOrder entries_;                      // Of the maps being written, outermost first.
   std::vector<DynamicMessage> payloads_;  // Of the open `Any`s, which `path_` may point into.
   std::size_t memory_limit_ = 0;          // For those payloads together.
   std::size_t memory_used_ = 0;

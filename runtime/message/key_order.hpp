@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
-#include <vector>
+
+#include <fmt/format.h>
 
 #include "runtime/message/storage.hpp"
 
@@ -12,8 +14,19 @@ struct OrderedEntry {
   const Entry* entry;
 };
 
-/// Appends a map's entries to `out` sorted by key, as canonical bytes have them.
-/// Nested maps can share one vector, as a stack.
-void append_in_key_order(const Cell& map, FieldKind key_kind, std::vector<OrderedEntry>& out);
+/// A stack of entries that needs the heap only for large maps.
+using KeyOrder = fmt::basic_memory_buffer<OrderedEntry, 256>;
+
+/// Writes a map's entries sorted by key, as canonical bytes have them, and returns their number.
+/// `out` must have room for `map.size`.
+std::size_t sort_by_key(const Cell& map, FieldKind key_kind, OrderedEntry* out);
+
+/// Appends them to a vector or `KeyOrder`, which nested maps can share as a stack.
+template <class Entries>
+void append_in_key_order(const Cell& map, FieldKind key_kind, Entries& out) {
+  const std::size_t first = out.size();
+  out.resize(first + map.size);
+  out.resize(first + sort_by_key(map, key_kind, out.data() + first));
+}
 
 }  // namespace dynmsg::detail

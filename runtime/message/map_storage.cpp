@@ -102,22 +102,23 @@ void remove_entry(Arena& arena, Cell& map, Entry& entry, bool is_text) noexcept 
   }
 }
 
-void append_in_key_order(const Cell& map, FieldKind key_kind, std::vector<OrderedEntry>& out) {
+std::size_t sort_by_key(const Cell& map, FieldKind key_kind, OrderedEntry* out) {
   const bool is_text = info(key_kind).is_text();
   const bool is_signed = info(key_kind).value_kind == ValueKind::signed_integer;
-  const auto first = static_cast<std::ptrdiff_t>(out.size());
+  std::size_t count = 0;
   for (const Entry& entry : map.elements<Entry>()) {
     if (entry.is_gap()) continue;
     const Cell& key = entry.key;
     const std::uint64_t rank =
         is_text ? __builtin_bswap64(load_short(key.chars, std::min(key.size, 8U)).low)
                 : key.bits ^ (is_signed ? std::uint64_t{1} << 63 : 0);
-    out.push_back({rank, &entry});
+    out[count++] = {rank, &entry};
   }
-  std::sort(out.begin() + first, out.end(), [&](OrderedEntry left, OrderedEntry right) {
+  std::sort(out, out + count, [&](OrderedEntry left, OrderedEntry right) {
     if (left.rank != right.rank) return left.rank < right.rank;
     return is_text && left.entry->key.text() < right.entry->key.text();
   });
+  return count;
 }
 
 }  // namespace dynmsg::detail

@@ -2,6 +2,7 @@
 
 #include "runtime/base/access.hpp"
 #include "runtime/message/paths.hpp"
+#include "runtime/message/quick_walk.hpp"
 #include "runtime/message/tree.hpp"
 
 namespace dynmsg::detail {
@@ -9,6 +10,11 @@ namespace {
 
 /// Stops once it has more than `enough`.
 std::vector<std::string> missing_paths(Source root, std::size_t enough) {
+  const auto is_complete = [](Source part) {
+    return !lacks_required(*part.type->table, part.data);
+  };
+  if (surely_passes(root, is_complete, [](const FieldDef&, const Cell&) { return true; }))
+    return {};
   std::vector<std::string> paths;
   for_each_path(root, [&](Source message, const std::string& path, std::size_t) {
     if (!lacks_required(*message.type->table, message.data)) return true;

@@ -1,9 +1,9 @@
+#include "runtime/text/print.hpp"
+
 #include <string>
 #include <utility>
-#include <vector>
 
 #include <dynmsg/format.hpp>
-#include <dynmsg/text.hpp>
 
 #include "runtime/base/access.hpp"
 #include "runtime/base/limits.hpp"
@@ -35,12 +35,14 @@ bool has_usual_prefix(std::string_view url) {
 /// Recurses once for each level, which the depth limit bounds.
 class TextPrinter {
  public:
-  TextPrinter(OutputBuffer& out, bool single_line, const Limits& limits, PastDepth past_depth)
+  TextPrinter(OutputBuffer& out, KeyOrder& order, bool single_line, const Limits& limits,
+              PastDepth past_depth)
       : out_(out),
         layout_(out, single_line),
         limits_(limits),
         max_level_(depth_limit(limits)),
-        past_depth_(past_depth) {}
+        past_depth_(past_depth),
+        order_(order) {}
 
   void print_text(Source source) {
     print_fields(source, 0);
@@ -234,7 +236,8 @@ class TextPrinter {
         max_level_(outer.max_level_),
         past_depth_(PastDepth::fail),
         budget_(outer.budget_),
-        in_payload_(true) {}
+        in_payload_(true),
+        order_(outer.order_) {}
 
   OutputBuffer& out_;
   TextLayout layout_;
@@ -244,19 +247,19 @@ class TextPrinter {
   PayloadBudget budget_;
   bool in_payload_ = false;
   bool exact_ = true;  ///< Whether the text so far reads back to the same bytes, not just equal.
-  std::vector<OrderedEntry> order_;
+  KeyOrder& order_;
 };
 
 }  // namespace
-}  // namespace detail
 
-Result<std::string> to_text(MessageArg message, const TextPrintOptions& options) {
-  using namespace detail;
+Result<void> append_text_format(std::string& out, Source source, const TextPrintOptions& options) {
   try {
-    OutputBuffer out(size_limit(options.limits));
-    TextPrinter(out, options.single_line, options.limits, PastDepth::fail)
-        .print_text(Access::source(message));
-    return out.take();
+    OutputBuffer buffer(size_limit(options.limits), &out);
+    KeyOrder order;
+    TextPrinter(buffer, order, options.single_line, options.limits, PastDepth::fail)
+        .print_text(source);
+    buffer.finish();
+    return {};
   } catch (const PrintedTooDeep& fault) {
     return too_deep(depth_limit(options.limits)).with_place({.path = fault.path});
   } catch (const OutputLimitReached&) {
@@ -264,18 +267,36 @@ Result<std::string> to_text(MessageArg message, const TextPrintOptions& options)
   }
 }
 
+}  // namespace detail
+
+Result<std::string> to_text(MessageArg message, const TextPrintOptions& options) {
+  using namespace detail;
+  std::string text;
+  const Result<void> done = append_text_format(text, Access::source(message), options);
+  if (!done) return done.error();
+  return text;
+}
+
 std::string to_line(MessageArg message) {
   using namespace detail;
   OutputBuffer out(SIZE_MAX);
-  TextPrinter(out, true, {}, PastDepth::elide).print_text(Access::source(message));
+  KeyOrder order;
+  TextPrinter(out, order, true, {}, PastDepth::elide).print_text(Access::source(message));
   return out.take();
 }
 
-std::string to_string(Value value) {
+void append_value(std::string& out, Value value) {
   using namespace detail;
-  OutputBuffer out(SIZE_MAX);
-  TextPrinter(out, true, {}, PastDepth::elide).print_value(value);
-  return out.take();
+  OutputBuffer buffer(SIZE_MAX, &out);
+  KeyOrder order;
+  TextPrinter(buffer, order, true, {}, PastDepth::elide).print_value(value);
+  buffer.finish();
+}
+
+std::string to_string(Value value) {
+  std::string text;
+  append_value(text, value);
+  return text;
 }
 
 }  // namespace dynmsg
