@@ -2,9 +2,14 @@
 
 #include <dynmsg/explain.hpp>
 
+#include "runtime/base/limits.hpp"
+
 namespace dynmsg {
 
 Result<void> sketch(std::string_view bytes, std::string& out, const Limits& limits) {
+  // Without a type, the text is all that stands for the message.
+  const std::size_t most = detail::memory_limit(limits, bytes.size());
+  const std::size_t start = out.size();
   std::size_t open = 0;
   const auto close_to = [&](std::size_t depth) {
     for (; open > depth; out += "}\n") out.append(2 * --open, ' ');
@@ -25,9 +30,13 @@ Result<void> sketch(std::string_view bytes, std::string& out, const Limits& limi
     }
     out += '\n';
     if (opens) ++open;
-    return true;
+    return out.size() - start <= most;
   };
   Result<void> outcome = explain(bytes, print, {SIZE_MAX, limits});
+  if (out.size() - start > most) {
+    out.resize(start);
+    return detail::too_much_memory(most);
+  }
   close_to(0);
   return outcome;
 }
