@@ -24,12 +24,16 @@ enum class Framing : std::uint8_t {
   single,     ///< All of the input is one record.
   delimited,  ///< A varint length before each, as Java's `writeDelimitedTo` writes.
   tfrecord,   ///< A length and two checksums around each.
-  grpc,       ///< A flag and a big-endian length before each.
+  grpc,       ///< A flag and a big-endian length before each. gRPC-Web is read too.
   lines,      ///< One on each line that is not blank, as in JSON Lines.
+  array,      ///< The elements of a JSON array.
+  be32,       ///< A big-endian length of four bytes before each.
+  base64,     ///< One on each line that is not blank, written in base64.
+  hex,        ///< One on each line that is not blank, written in hexadecimal.
 };
 
 /// How a whole stream is compressed.
-enum class Compression : std::uint8_t { none, gzip, zstd };
+enum class Compression : std::uint8_t { none, gzip, zstd, zlib };
 
 /// The enumerator's name, which is also how the command line spells it.
 [[nodiscard]] DYNMSG_API std::string_view to_string(Format format) noexcept;
@@ -46,6 +50,38 @@ struct FileFormat {
 /// What the extensions of a name such as `train.tfrecord.gz` say, in upper or lower case.
 /// It does not open the file.
 [[nodiscard]] DYNMSG_API FileFormat file_format_of(const std::filesystem::path& path);
+
+/// What a file's name promises that this library cannot write. What it does not promise is empty.
+struct ForeignFormat {
+  std::string_view format{};       ///< Such as "Parquet". Both live as long as the program.
+  std::string_view compression{};  ///< Such as "xz".
+};
+
+/// What the extensions of a name such as `rides.csv.xz` say, as `file_format_of` reads them.
+[[nodiscard]] DYNMSG_API ForeignFormat foreign_format_of(const std::filesystem::path& path);
+
+/// How a file is stored.
+struct DetectedFormat {
+  Format format = Format::binpb;
+  Framing framing = Framing::single;
+  Compression compression = Compression::none;
+  bool grpc_web = false;  ///< It is base64 text or has a trailer, neither of which a writer makes.
+};
+
+/// How a `RecordReader` with these options would take the file, by its name and its content.
+/// `type` is as for `RecordReader::detect_framing`. Only `grpc` framing is read to its end.
+[[nodiscard]] DYNMSG_API Result<DetectedFormat> detect_file_format(
+    const std::filesystem::path& path, const FileFormat& given,
+    const std::optional<MessageType>& type);
+
+/// A framing other than `single` under which the bytes are well-formed records in this format.
+/// It is a guess for hints and warnings: the bytes may be one valid message as well.
+[[nodiscard]] DYNMSG_API std::optional<Framing> guess_framing(std::string_view bytes,
+                                                              Format format);
+
+/// A hint that names the well-known container, such as Parquet or zip, that the bytes start as.
+/// Empty if there is none. A valid message can start that way too, so ask only after a failure.
+[[nodiscard]] DYNMSG_API std::string container_hint(std::string_view bytes);
 
 /// How to read a message in any format.
 struct DecodeOptions {

@@ -25,8 +25,8 @@ struct DYNMSG_API Record {
   std::string_view bytes;    ///< Without framing. Valid until the reader's next read.
   std::uint64_t number = 0;  ///< Counted from 1 at the start of the stream, also after resuming.
   std::uint64_t offset = 0;  ///< Of its frame, in the decompressed stream.
-  std::uint64_t line = 0;    ///< Counted from 1 in `lines`, and otherwise 0.
-  /// Of its first byte, in that stream. None if the record was compressed by itself.
+  std::uint64_t line = 0;    ///< Counted from 1 in framings of text, and otherwise 0.
+  /// Of its first byte, in that stream. None if the record was compressed or encoded by itself.
   std::optional<std::uint64_t> content_offset{};
   Framing framing = Framing::single;
 
@@ -62,9 +62,9 @@ class DYNMSG_API RecordBatch {
 
 /// How to read a stream. `RecordReader::open` takes what is left empty from the file's name.
 struct RecordReaderOptions {
-  /// Otherwise `json` for `lines`, and `binpb` for the rest.
+  /// Otherwise `json` for `lines` and `array`, and `binpb` for the rest.
   std::optional<Format> format{};
-  /// Otherwise `single`.
+  /// Otherwise `single`, or `array` if `RecordReader::detect_framing` finds one.
   std::optional<Framing> framing{};
   /// Otherwise told by the first bytes.
   std::optional<Compression> compression{};
@@ -101,6 +101,12 @@ class DYNMSG_API RecordReader {
   RecordReader(RecordReader&& other) noexcept;
   RecordReader& operator=(RecordReader&& other) noexcept;
   ~RecordReader();
+
+  /// Takes JSON that starts with `[` as an array of records, unless the options gave a framing or
+  /// `type` is `Value` or `ListValue`. Without a type, the array must start with an object or be
+  /// empty. It may wait for the first bytes, leaves a fault to `next`, and does nothing once a
+  /// record was read. `read` calls it. Returns the framing in use.
+  Framing detect_framing(const std::optional<MessageType>& type);
 
   /// The next record, or nothing at the end. A cut or damaged stream gives every record before
   /// the fault, and then on each call the same error, with the record's number and offset.

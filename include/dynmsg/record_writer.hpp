@@ -16,7 +16,7 @@ namespace dynmsg {
 
 /// How to write a stream. `RecordWriter::create` takes what is left empty from the file's name.
 struct RecordWriterOptions {
-  /// Otherwise `json` for `lines`, and `binpb` for the rest.
+  /// Otherwise `json` for `lines` and `array`, and `binpb` for the rest.
   std::optional<Format> format{};
   /// Otherwise `single`.
   std::optional<Framing> framing{};
@@ -31,8 +31,10 @@ struct RecordWriterOptions {
 class DYNMSG_API RecordWriter {
  public:
   /// Nothing appears under `path` until `finish` replaces it atomically, so it may name a file
-  /// that is being read. An old file's permissions are kept, and a symbolic link is followed.
-  /// A device or named pipe is written to directly.
+  /// that is being read. An old file's permissions, group, ACL and extended attributes are kept,
+  /// and a symbolic link is followed. A device or named pipe is written to directly.
+  /// It refuses a name such as `x.parquet` unless the options give a format or framing, and one
+  /// such as `x.xz` unless they give a compression.
   [[nodiscard]] static Result<RecordWriter> create(const std::filesystem::path& path,
                                                    const RecordWriterOptions& options = {});
   /// The destination of these three must outlive the writer, which appends and never closes it.
@@ -50,17 +52,20 @@ class DYNMSG_API RecordWriter {
 
   /// Writes the bytes as they are, as one record. It refuses, and writes nothing of, a record that
   /// the framing cannot carry: a second one for `single`; for `lines`, a blank one or one with a
-  /// line break.
+  /// line break; for `array`, what is not one JSON value. Only a JSON value is changed, if it must
+  /// be: it loses the space around it, and for `lines` its line breaks.
   [[nodiscard]] Result<void> write(std::string_view record);
   /// Encodes the message in the writer's format: on one line for `lines`, and for `single` with a
-  /// newline at the end of JSON and text. `binpb` in `lines` is refused.
+  /// newline at the end of JSON and text. `binpb` in `lines` is refused, as is all but
+  /// `json` in `array`.
   [[nodiscard]] Result<void> write(MessageArg message, const EncodeOptions& options = {});
   /// Writes bytes with no framing around them, for output that is not made of records.
   [[nodiscard]] Result<void> write_unframed(std::string_view bytes);
 
   /// Hands all that was written to the destination, so that the reader of a pipe has it.
   [[nodiscard]] Result<void> flush();
-  /// Ends the compressed stream, flushes, and gives a file from `create` its name.
+  /// Ends the compressed stream, flushes, and gives a file from `create` its name. It refuses to
+  /// leave a file empty whose name or options say `single`, as that would read as one record.
   [[nodiscard]] Result<void> finish();
 
   [[nodiscard]] Format format() const;

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "runtime/io/file_descriptor.hpp"
+#include "runtime/io/file_metadata.hpp"
 
 namespace dynmsg::detail {
 namespace {
@@ -23,7 +24,7 @@ class DescriptorSink : public ByteSink {
   Result<void> write(std::string_view bytes) override {
     while (!bytes.empty()) {
       const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
-      if (count < 0 && errno != EINTR) return cannot("write");
+      if (count < 0 && !should_retry(descriptor_, POLLOUT)) return cannot("write");
       if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
     }
     return {};
@@ -36,6 +37,23 @@ class DescriptorSink : public ByteSink {
   int descriptor_;
   OwnedDescriptor owned_;
 };
+
+// A process whose standard error is closed would otherwise print its warnings into the file.
+OwnedDescriptor open_for_writing(const fs::path& path, int flags, mode_t mode = 0) {
+  OwnedDescriptor file(::open(path.c_str(), flags | O_WRONLY | O_CLOEXEC, mode));
+  if (!file || file.get() > STDERR_FILENO) return file;
+  return OwnedDescriptor(::fcntl(file.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+}
+
+// Until then, a power failure can undo a rename. Not every folder can be opened, or synced.
+Result<void> sync_folder_of(const fs::path& file) {
+  const fs::path name = file.parent_path() / ".";
+  const OwnedDescriptor folder(::open(name.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (folder && ::fsync(folder.get()) != 0 && errno != EINVAL) {
+    return cannot("sync the folder of the new file");
+  }
+  return {};
+}
 
 std::string link_to(int descriptor) { return "/proc/self/fd/" + std::to_string(descriptor); }
 
@@ -50,7 +68,7 @@ OwnedDescriptor unnamed_file_beside([[maybe_unused]] const fs::path& target,
                                     [[maybe_unused]] mode_t mode) {
 #ifdef O_TMPFILE
   const fs::path folder = target.parent_path() / ".";
-  OwnedDescriptor file(::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
+  OwnedDescriptor file = open_for_writing(folder, O_TMPFILE, mode);
   if (file && ::access(link_to(file.get()).c_str(), F_OK) == 0) return file;
 #endif
   return OwnedDescriptor();
@@ -79,7 +97,7 @@ class ReplacingSink final : public DescriptorSink {
     }
     if (::rename(temporary_.c_str(), target_.c_str()) != 0) return cannot("replace");
     temporary_.clear();
-    return {};
+    return sync_folder_of(target_);
   }
 
  private:
@@ -141,7 +159,7 @@ Result<std::unique_ptr<ByteSink>> file_sink(const fs::path& path) {
   const bool exists = ::stat(path.c_str(), &old) == 0;
   if (!exists && (errno != ENOENT || !path.has_filename())) return cannot("create");
   if (exists && (!S_ISREG(old.st_mode) || names_descriptor(path))) {
-    OwnedDescriptor device(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+    OwnedDescriptor device = open_for_writing(path, O_APPEND);
     if (!device) return cannot("write");
     return std::make_unique<DescriptorSink>(std::move(device));
   }
@@ -149,21 +167,22 @@ Result<std::unique_ptr<ByteSink>> file_sink(const fs::path& path) {
   if (exists && ::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0) return cannot("write");
 
   fs::path target = behind_links(path);
-  const mode_t mode = exists ? old.st_mode & 0777 : 0666;
+  // A replacement is private until it has the old file's group and permissions.
+  const mode_t mode = exists ? 0600 : 0666;
   fs::path temporary;
   OwnedDescriptor file = unnamed_file_beside(target, mode);
   if (!file) {
     temporary = temporary_beside(target);
-    file =
-        OwnedDescriptor(::open(temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
+    file = open_for_writing(temporary, O_CREAT | O_EXCL, mode);
     if (!file) return cannot("create");
   }
+  const int descriptor = file.get();
+  auto sink =
+      std::make_unique<ReplacingSink>(std::move(file), std::move(temporary), std::move(target));
   if (exists) {
-    // Both are allowed to fail: not everyone may give a file away, and not every disk has modes.
-    [[maybe_unused]] const int owner_kept = ::fchown(file.get(), old.st_uid, old.st_gid);
-    ::fchmod(file.get(), mode);
+    if (auto copied = copy_metadata(path, old, descriptor); !copied) return copied.error();
   }
-  return std::make_unique<ReplacingSink>(std::move(file), std::move(temporary), std::move(target));
+  return sink;
 }
 
 std::unique_ptr<ByteSink> descriptor_sink(int descriptor) {

@@ -24,7 +24,7 @@ class DescriptorSource final : public ByteSource {
     while (true) {
       const ssize_t count = ::read(descriptor_, into.data(), into.size());
       if (count >= 0) return static_cast<std::size_t>(count);
-      if (errno != EINTR) return cannot("read");
+      if (!should_retry(descriptor_, POLLIN)) return cannot("read");
     }
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 
 #include <dynmsg/file_format.hpp>
 
@@ -13,8 +14,12 @@ namespace dynmsg::detail {
 /// more than one byte only if that byte could begin a magic number.
 [[nodiscard]] Result<Compression> detect_compression(InputBuffer& input);
 
-/// Reads any number of gzip members or zstd frames from `input`, which must outlive the source.
-/// All that decompresses before a fault is delivered before the error.
+/// Whether the bytes start with a zlib header. Many messages do, so this alone proves nothing.
+[[nodiscard]] bool starts_as_zlib(std::string_view bytes) noexcept;
+
+/// Reads any number of gzip members, zlib streams or zstd frames, each perhaps padded with zeros,
+/// from `input`, which must outlive the source. All that decompresses before a fault is delivered
+/// before the error.
 [[nodiscard]] std::unique_ptr<ByteSource> decompressing(InputBuffer& input,
                                                         Compression compression);
 

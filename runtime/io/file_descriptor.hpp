@@ -1,5 +1,6 @@
 #pragma once
 
+#include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -36,6 +37,14 @@ class OwnedDescriptor {
 [[nodiscard]] inline Error cannot(std::string_view action, int number = errno) {
   return {ErrorCode::io,
           "cannot " + std::string(action) + ": " + std::generic_category().message(number)};
+}
+
+/// After a failed read or write, whether to try it again. If the descriptor does not block and
+/// was not ready, this waits for `event`.
+[[nodiscard]] inline bool should_retry(int descriptor, short event) noexcept {
+  if (errno != EAGAIN) return errno == EINTR;
+  pollfd ready{descriptor, event, 0};
+  return ::poll(&ready, 1, -1) >= 0 || errno == EINTR;
 }
 
 }  // namespace dynmsg::detail

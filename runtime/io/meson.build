@@ -3,5 +3,7 @@ library_deps += [dependency('zlib'), dependency('libzstd'), dependency('libisal'
 library_sources += files(
   'byte_sink.cpp',
   'byte_source.cpp',
-  'compression.cpp',
+  'compress.cpp',
+  'decompress.cpp',
+  'file_metadata.cpp',
 )

@@ -9,7 +9,7 @@
 namespace dynmsg::detail {
 
 [[nodiscard]] constexpr Format default_format(Framing framing) noexcept {
-  return framing == Framing::lines ? Format::json : Format::binpb;
+  return framing == Framing::lines || framing == Framing::array ? Format::json : Format::binpb;
 }
 
 /// The options, with what they leave empty taken from the file's name.

@@ -1,6 +1,5 @@
 #include <dynmsg/file_format.hpp>
 
-#include <algorithm>
 #include <array>
 
 #include <dynmsg/record_reader.hpp>
@@ -13,49 +12,6 @@
 
 namespace dynmsg {
 namespace {
-
-struct Extension {
-  std::string_view name;
-  Format format;
-  Framing framing;
-};
-
-constexpr std::array<Extension, 15> extensions{{
-    {".binpb", Format::binpb, Framing::single},
-    {".pb", Format::binpb, Framing::single},
-    {".json", Format::json, Framing::single},
-    {".jsonl", Format::json, Framing::lines},
-    {".ndjson", Format::json, Framing::lines},
-    {".txtpb", Format::txtpb, Framing::single},
-    {".pbtxt", Format::txtpb, Framing::single},
-    {".textproto", Format::txtpb, Framing::single},
-    {".textpb", Format::txtpb, Framing::single},
-    {".prototxt", Format::txtpb, Framing::single},
-    {".delimited", Format::binpb, Framing::delimited},
-    {".grpc", Format::binpb, Framing::grpc},
-    {".tfrecord", Format::binpb, Framing::tfrecord},
-    {".tfrecords", Format::binpb, Framing::tfrecord},
-    {".tfrec", Format::binpb, Framing::tfrecord},
-}};
-
-constexpr std::array<std::pair<std::string_view, Compression>, 4> compressed_extensions{{
-    {".gz", Compression::gzip},
-    {".gzip", Compression::gzip},
-    {".zst", Compression::zstd},
-    {".zstd", Compression::zstd},
-}};
-
-// Without a shard's number, as in `train.tfrecord-00003-of-00016`.
-std::string_view without_shard(std::string_view name) {
-  std::string_view rest = name;
-  for (const std::string_view separator : {"-of-", "-"}) {
-    const std::size_t digits_start = rest.find_last_not_of("0123456789") + 1;
-    if (digits_start == rest.size() || !rest.substr(0, digits_start).ends_with(separator))
-      return name;
-    rest = rest.substr(0, digits_start - separator.size());
-  }
-  return rest;
-}
 
 Result<DynamicMessage> from_text_format(const MessageType& type, std::string_view text,
                                         Format format, const DecodeOptions& options) {
@@ -77,34 +33,14 @@ std::string_view to_string(Format format) noexcept {
 }
 
 std::string_view to_string(Framing framing) noexcept {
-  constexpr std::array<std::string_view, 5> names{"single", "delimited", "tfrecord", "grpc",
-                                                  "lines"};
+  constexpr std::array<std::string_view, 9> names{
+      "single", "delimited", "tfrecord", "grpc", "lines", "array", "be32", "base64", "hex"};
   return names[static_cast<std::size_t>(framing)];
 }
 
 std::string_view to_string(Compression compression) noexcept {
-  constexpr std::array<std::string_view, 3> names{"none", "gzip", "zstd"};
+  constexpr std::array<std::string_view, 4> names{"none", "gzip", "zstd", "zlib"};
   return names[static_cast<std::size_t>(compression)];
-}
-
-FileFormat file_format_of(const std::filesystem::path& path) {
-  std::string lower = path.filename().string();
-  std::transform(lower.begin(), lower.end(), lower.begin(), [](char letter) {
-    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  });
-  FileFormat result;
-  std::string_view name = without_shard(lower);
-  for (const auto& [extension, compression] : compressed_extensions) {
-    if (result.compression || !name.ends_with(extension)) continue;
-    result.compression = compression;
-    name = without_shard(name.substr(0, name.size() - extension.size()));
-  }
-  for (const Extension& extension : extensions) {
-    if (!name.ends_with(extension.name)) continue;
-    result.format = extension.format;
-    result.framing = extension.framing;
-  }
-  return result;
 }
 
 Result<void> decode(DynamicMessage& message, std::string_view bytes, Format format,

@@ -5,42 +5,24 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <utility>
 
 #include <fmt/format.h>
 
-#include "runtime/base/text_input.hpp"
+#include "runtime/io/byte_order.hpp"
 #include "runtime/io/compression.hpp"
-#include "runtime/wire/reader.hpp"
+#include "runtime/stream/grpc_web.hpp"
 
 namespace dynmsg::detail {
 namespace {
 
 constexpr std::size_t max_varint_size = 10;
-constexpr std::size_t checksum_size = 4;
-constexpr std::size_t tfrecord_length_size = 8;
-constexpr std::size_t grpc_header_size = 5;
 // No stream is this long, and below it sums of sizes cannot overflow.
-constexpr std::uint64_t absurd_size = std::uint64_t{1} << 62;
+constexpr std::uint64_t absurd_size = std::uint64_t{1} << 60;
 constexpr std::string_view cut_hint = "the file may be cut short, or have another framing";
 
-std::uint64_t big_endian(std::string_view bytes) {
-  std::uint64_t value = 0;
-  for (const char byte : bytes) value = value << 8 | static_cast<std::uint8_t>(byte);
-  return value;
-}
+}  // namespace
 
-std::uint64_t little_endian(std::string_view bytes) {
-  std::uint64_t value = 0;
-  for (std::size_t i = bytes.size(); i-- > 0;)
-    value = value << 8 | static_cast<std::uint8_t>(bytes[i]);
-  return value;
-}
-
-void append_little_endian(std::string& out, std::uint64_t value, std::size_t size) {
-  for (std::size_t i = 0; i < size; ++i) out += static_cast<char>(value >> (8 * i));
-}
-
-// CRC32C, rotated and offset as the TFRecord format stores it.
 std::uint32_t masked_checksum(std::string_view bytes) {
   constexpr std::size_t step = std::numeric_limits<int>::max();
   std::uint32_t crc = 0xffff'ffff;
@@ -51,12 +33,6 @@ std::uint32_t masked_checksum(std::string_view bytes) {
   }
   return std::rotr(~crc, 15) + 0xa282'ead8U;
 }
-
-bool is_blank(std::string_view line) {
-  return line.find_first_not_of(" \t\r") == std::string_view::npos;
-}
-
-}  // namespace
 
 bool has_tfrecord_header(std::string_view bytes) {
   return bytes.size() >= tfrecord_header_size &&
@@ -97,45 +73,24 @@ Error header_cut_short() {
       ErrorCode::truncated, "the input ends inside the record's header", {}, std::string(cut_hint)};
 }
 
-Result<Envelope> envelope_for(std::string_view record, Framing framing) {
-  Envelope envelope;
-  switch (framing) {
-    case Framing::single: break;
-    case Framing::delimited: append_varint(envelope.header, record.size()); break;
-    case Framing::tfrecord:
-      append_little_endian(envelope.header, record.size(), tfrecord_length_size);
-      append_little_endian(envelope.header, masked_checksum(envelope.header), checksum_size);
-      append_little_endian(envelope.trailer, masked_checksum(record), checksum_size);
-      break;
-    case Framing::grpc:
-      if (constexpr std::size_t most = 0xffff'ffff; record.size() > most) {
-        return record_too_large(record.size(), most);
-      }
-      append_little_endian(envelope.header, record.size(), grpc_header_size);
-      std::reverse(envelope.header.begin(), envelope.header.end());
-      break;
-    case Framing::lines:
-      if (is_blank(record) || record.find('\n') != std::string_view::npos ||
-          record.ends_with('\r')) {
-        return Error(ErrorCode::unsupported,
-                     "a record that is blank or has a line break cannot be written as a line", {},
-                     "give its type, so that it is printed anew on one line");
-      }
-      envelope.trailer = '\n';
-      break;
-  }
-  return envelope;
-}
-
 Result<bool> FrameReader::next(std::size_t limit) {
   limit = std::min<std::uint64_t>(limit, absurd_size);
   place_ = {.offset = input_.offset()};
   frame_size_.reset();
-  if (framing_ == Framing::single) return next_single(limit);
-  if (framing_ == Framing::lines) return next_line(limit);
+  switch (framing_) {
+    case Framing::single: return next_single(limit);
+    case Framing::lines: return next_line(limit);
+    case Framing::array: return next_element(limit);
+    case Framing::base64:
+    case Framing::hex: return next_encoded_line(limit);
+    case Framing::grpc: return next_grpc(limit);
+    case Framing::delimited:
+    case Framing::tfrecord:
+    case Framing::be32: break;
+  }
   if (auto more = input_.fill(1); !more || !*more) return more;
   if (framing_ == Framing::delimited) return next_delimited(limit);
-  return framing_ == Framing::tfrecord ? next_tfrecord(limit) : next_grpc(limit);
+  return framing_ == Framing::tfrecord ? next_tfrecord(limit) : next_be32(limit);
 }
 
 Result<bool> FrameReader::next_single(std::size_t limit) {
@@ -182,64 +137,38 @@ Result<bool> FrameReader::next_tfrecord(std::size_t limit) {
   return accept_frame();
 }
 
-Result<bool> FrameReader::next_grpc(std::size_t limit) {
-  const auto flag = static_cast<std::uint8_t>(input_.window().front());
-  if (flag > 1) {
-    return Error(ErrorCode::malformed,
-                 fmt::format("a gRPC frame starts with 0 or 1, not with {}", flag), {},
-                 "the file may be damaged, or have another framing");
-  }
-  if (auto loaded = load_header(grpc_header_size); !loaded) return loaded.error();
-  const std::uint64_t size = big_endian(input_.window().substr(1, grpc_header_size - 1));
-  if (auto loaded = load_frame(grpc_header_size, size, 0, limit); !loaded) return loaded.error();
-  if (flag == 1) {
-    if (auto inflated = inflate_record(limit); !inflated) return inflated.error();
-  }
+Result<bool> FrameReader::next_be32(std::size_t limit) {
+  if (auto loaded = load_header(be32_header_size); !loaded) return loaded.error();
+  const std::uint64_t size = big_endian(input_.window().substr(0, be32_header_size));
+  if (auto loaded = load_frame(be32_header_size, size, 0, limit); !loaded) return loaded.error();
   return accept_frame();
 }
 
-Result<bool> FrameReader::next_line(std::size_t limit) {
-  do {
-    place_ = {.offset = input_.offset(), .line = lines_read_ + 1};
-    const auto size = load_line(limit);
-    if (!size) return size.error();
-    if (*size == 0) return false;
-    record_ = input_.window().substr(0, *size);
-    const bool terminated = record_.ends_with('\n');
-    if (terminated) record_.remove_suffix(1);
-    if (record_.ends_with('\r')) record_.remove_suffix(1);
-    const auto text = without_byte_order_mark(record_);
-    if (!text) return text.error();
-    record_ = *text;
-    if (!terminated && !is_blank(record_.substr(std::min(record_.find('\r'), record_.size())))) {
-      return Error(ErrorCode::malformed, "lines end with a carriage return alone", {},
-                   "save the file with LF or CRLF line endings");
+Result<bool> FrameReader::next_grpc(std::size_t limit) {
+  constexpr unsigned compressed = 0x01;
+  constexpr unsigned trailer = 0x80;
+  constexpr std::size_t largest_trailer = std::size_t{1} << 20;
+  while (true) {
+    place_ = {.offset = input_.offset()};
+    if (auto more = input_.fill(1); !more || !*more) return more;
+    const unsigned flags = static_cast<std::uint8_t>(input_.window().front());
+    if ((flags & ~(compressed | trailer)) != 0) {
+      return Error(ErrorCode::malformed,
+                   fmt::format("a gRPC frame starts with 0 or 1, not with {}", flags), {},
+                   "the file may be damaged, or have another framing");
     }
-    ++lines_read_;
-    frame_size_ = *size;
-    if (record_.size() > limit) return record_too_large(record_.size(), limit);
-    input_.consume(*size);
-    frame_size_.reset();
-  } while (is_blank(record_));
-  place_.content_offset = place_.offset;
-  place_.size = record_.size();
-  return true;
-}
-
-// The size of the next line with its line break; 0 at the end.
-Result<std::size_t> FrameReader::load_line(std::size_t limit) {
-  constexpr std::size_t mark_and_return = 4;
-  for (std::size_t searched = 0;;) {
-    const std::size_t end = input_.window().find('\n', searched);
-    if (end != std::string_view::npos) return end + 1;
-    searched = input_.window().size();
-    if (searched > limit + mark_and_return) {
-      in_long_line_ = true;
-      return record_too_large(std::nullopt, limit);
+    const bool is_trailer = (flags & trailer) != 0;
+    const std::size_t most = is_trailer ? largest_trailer : limit;
+    if (auto loaded = load_header(grpc_header_size); !loaded) return loaded.error();
+    const std::uint64_t size = big_endian(input_.window().substr(1, grpc_header_size - 1));
+    if (auto loaded = load_frame(grpc_header_size, size, 0, most); !loaded) return loaded.error();
+    if ((flags & compressed) != 0) {
+      if (auto inflated = inflate_record(most); !inflated) return inflated.error();
     }
-    const auto more = input_.fill(searched + 1);
-    if (!more) return more.error();
-    if (!*more) return searched;
+    if (!is_trailer) return accept_frame();
+    saw_grpc_trailer_ = true;
+    if (auto status = check_grpc_trailer(record_); !status) return status.error();
+    accept_frame();
   }
 }
 
@@ -275,14 +204,14 @@ Result<void> FrameReader::inflate_record(std::size_t limit) {
   InputBuffer packed(memory_source(record_));
   const auto found = detect_compression(packed);
   if (!found) return found.error();
-  // The gzip reader also takes the zlib format, which gRPC calls "deflate".
+  // gRPC calls the zlib format "deflate".
   InputBuffer plain(
-      decompressing(packed, *found == Compression::none ? Compression::gzip : *found));
+      decompressing(packed, *found == Compression::none ? Compression::zlib : *found));
   const auto too_large = plain.fill(limit + 1);
   if (!too_large) return too_large.error();
   if (*too_large) return record_too_large(std::nullopt, limit);
-  inflated_ = plain.window();
-  record_ = inflated_;
+  decoded_ = plain.window();
+  record_ = decoded_;
   place_.content_offset.reset();
   place_.size = std::max<std::uint64_t>(place_.size, record_.size());
   return {};
@@ -295,20 +224,13 @@ bool FrameReader::accept_frame() noexcept {
 
 Result<bool> FrameReader::skip_faulty() {
   if (const auto size = std::exchange(frame_size_, std::nullopt)) return input_.skip(*size);
-  if (!std::exchange(in_long_line_, false)) return false;
-  ++lines_read_;
-  while (true) {
-    const std::size_t end = input_.window().find('\n');
-    input_.consume(end != std::string_view::npos ? end + 1 : input_.window().size());
-    if (end != std::string_view::npos) return true;
-    const auto more = input_.fill(1);
-    if (!more) return more.error();
-    if (!*more) return true;
-  }
+  if (!std::exchange(in_long_record_, false)) return false;
+  return framing_ == Framing::array ? skip_element() : skip_line();
 }
 
 Result<bool> FrameReader::jump_to(const FramePlace& place) {
   lines_read_ = place.line - (place.line > 0 ? 1 : 0);
+  array_state_ = ArrayState::after_comma;
   return input_.skip(place.offset);
 }
 

@@ -1,9 +1,16 @@
 library_sources += files(
+  'content.cpp',
+  'detection.cpp',
   'file_format.cpp',
+  'file_names.cpp',
+  'frame_writer.cpp',
   'frames.cpp',
+  'grpc_web.cpp',
+  'json_array.cpp',
   'parse_delimited.cpp',
   'pasted.cpp',
   'record_reader.cpp',
   'record_writer.cpp',
+  'text_frames.cpp',
   'token.cpp',
 )

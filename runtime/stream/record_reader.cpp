@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/io/compression.hpp"
+#include "runtime/stream/content.hpp"
 #include "runtime/stream/defaults.hpp"
 #include "runtime/stream/frames.hpp"
 #include "runtime/stream/token.hpp"
@@ -14,7 +14,6 @@ namespace dynmsg {
 using detail::Bookmark;
 using detail::ByteSource;
 using detail::FramePlace;
-using detail::InputBuffer;
 
 Error Record::locate(const Error& error) const {
   if (framing == Framing::single || number == 0) return error;
@@ -23,6 +22,15 @@ Error Record::locate(const Error& error) const {
   if (framing == Framing::lines) {
     place.line = line + place.line.value_or(1) - 1;
     place.offset.reset();
+  } else if (framing == Framing::array) {
+    // An element's first line may start anywhere in a line of the file.
+    const bool on_first_line = place.line.value_or(1) == 1;
+    place.line = line + place.line.value_or(1) - 1;
+    place.offset = on_first_line ? std::optional(offset + place.offset.value_or(0)) : std::nullopt;
+    if (on_first_line) place.column.reset();
+  } else if (line != 0) {  // An encoded record: an offset counts its own bytes.
+    place.line = line;
+    place.column.reset();
   } else if (place.offset && content_offset) {
     *place.offset += *content_offset;
   } else {
@@ -33,17 +41,18 @@ Error Record::locate(const Error& error) const {
 
 class RecordReader::State {
  public:
-  State(std::unique_ptr<ByteSource> source, const RecordReaderOptions& options)
+  State(std::unique_ptr<ByteSource> source, const RecordReaderOptions& options, bool framing_given)
       : framing(options.framing.value_or(Framing::single)),
         format(options.format.value_or(detail::default_format(framing))),
         name_(options.name),
         compression_(options.compression),
         limit_(options.max_record_size),
-        raw_(std::move(source), options.before_read) {}
+        may_be_array_(!framing_given && framing == Framing::single && format == Format::json),
+        content_(std::move(source), options.before_read) {}
 
   static Result<RecordReader> make(std::unique_ptr<ByteSource> source,
-                                   const RecordReaderOptions& options) {
-    auto state = std::make_unique<State>(std::move(source), options);
+                                   const RecordReaderOptions& options, bool framing_given) {
+    auto state = std::make_unique<State>(std::move(source), options, framing_given);
     if (!options.resume_token.empty()) {
       if (auto resumed = state->resume(options.resume_token); !resumed) {
         return resumed.error().with_file(options.name);
@@ -51,6 +60,18 @@ class RecordReader::State {
     }
     return RecordReader(std::move(state));
   }
+
+  void detect_framing(const std::optional<MessageType>& type) {
+    if (!may_be_array_) return;
+    const auto started = start();
+    const auto is_array = started ? detail::holds_array_of_records(content_.input(), type)
+                                  : Result<bool>(started.error());
+    if (!is_array) fail(is_array.error());
+    if (!is_array || !*is_array) return;
+    framing = Framing::array;
+    frames_ = std::make_unique<detail::FrameReader>(content_.input(), framing);
+  }
+  [[nodiscard]] bool may_be_array() const noexcept { return may_be_array_; }
 
   Result<std::optional<Record>> next() {
     if (fault_) return *fault_;
@@ -72,16 +93,16 @@ class RecordReader::State {
   }
 
   [[nodiscard]] std::string token() const {
-    return last_.number == 0 ? std::string() : detail::make_token(last_, content().head());
+    return last_.number == 0 ? std::string() : detail::make_token(last_, content_.input().head());
   }
 
   [[nodiscard]] Error locate(const Error& error) const {
     return last_record().locate(error).with_file(name_);
   }
 
-  [[nodiscard]] std::uint64_t bytes_read() const noexcept { return raw_.taken(); }
+  [[nodiscard]] std::uint64_t bytes_read() const noexcept { return content_.bytes_read(); }
 
-  const Framing framing;
+  Framing framing;
   const Format format;
 
  private:
@@ -90,26 +111,11 @@ class RecordReader::State {
     return {bytes, last_.number, frame.offset, frame.line, frame.content_offset, framing};
   }
 
-  [[nodiscard]] const InputBuffer& content() const { return plain_ ? *plain_ : raw_; }
-
-  Result<Compression> find_compression() {
-    if (compression_) return *compression_;
-    if (framing == Framing::tfrecord) {
-      // A record's length can look like a magic number; its checksum settles that.
-      if (auto filled = raw_.fill(detail::tfrecord_header_size); !filled) return filled.error();
-      if (detail::has_tfrecord_header(raw_.window())) return Compression::none;
-    }
-    return detail::detect_compression(raw_);
-  }
-
   // Not done on opening, which would then wait for a pipe's first byte.
   Result<void> start() {
-    const auto compression = find_compression();
-    if (!compression) return compression.error();
-    if (*compression != Compression::none) {
-      plain_ = std::make_unique<InputBuffer>(detail::decompressing(raw_, *compression));
-    }
-    frames_ = std::make_unique<detail::FrameReader>(plain_ ? *plain_ : raw_, framing);
+    may_be_array_ = false;
+    if (auto opened = content_.open(framing, compression_); !opened) return opened;
+    frames_ = std::make_unique<detail::FrameReader>(content_.input(), framing);
     return {};
   }
 
@@ -129,9 +135,12 @@ class RecordReader::State {
     if (frames_ && framing != Framing::single) {
       place.record = records_seen_ + 1;
       place.offset = frames_->place().offset;
-      if (framing == Framing::lines) place.line = frames_->place().line;
+      if (frames_->place().line != 0) place.line = frames_->place().line;
+      if (framing == Framing::base64 || framing == Framing::hex)
+        place.column = error.place().column;
     }
-    return fault_.emplace(error.with_place(std::move(place)));
+    const Error placed = error.with_place(std::move(place));
+    return fault_.emplace(records_seen_ == 0 ? content_.with_container_hint(placed) : placed);
   }
 
   // Reads the token's own record again, which both checks it and finds where the next one starts.
@@ -142,6 +151,7 @@ class RecordReader::State {
       return Error(ErrorCode::invalid_argument, "the resumption token does not fit: " + reason, {},
                    "a token works only on the data that it came from");
     };
+    if (may_be_array_ && bookmark->framing == Framing::array) framing = Framing::array;
     if (bookmark->framing != framing) {
       return misfit(fmt::format("it is for {} framing, not {}", to_string(bookmark->framing),
                                 to_string(framing)));
@@ -165,8 +175,8 @@ class RecordReader::State {
   std::string name_;
   std::optional<Compression> compression_;
   std::size_t limit_;
-  InputBuffer raw_;
-  std::unique_ptr<InputBuffer> plain_;  // Over `raw_`, if that is compressed.
+  bool may_be_array_;
+  detail::StreamContent content_;
   std::unique_ptr<detail::FrameReader> frames_;
   std::uint64_t records_seen_ = 0;  // Skipped ones too.
   Bookmark last_;
@@ -178,22 +188,22 @@ Result<RecordReader> RecordReader::open(const std::filesystem::path& path,
   const RecordReaderOptions completed = detail::completed_by_name(options, path);
   auto source = detail::file_source(path);
   if (!source) return source.error().with_file(completed.name);
-  return State::make(std::move(*source), completed);
+  return State::make(std::move(*source), completed, options.framing.has_value());
 }
 
 Result<RecordReader> RecordReader::from_bytes(std::string_view bytes,
                                               const RecordReaderOptions& options) {
-  return State::make(detail::memory_source(bytes), options);
+  return State::make(detail::memory_source(bytes), options, options.framing.has_value());
 }
 
 Result<RecordReader> RecordReader::from_stream(std::istream& stream,
                                                const RecordReaderOptions& options) {
-  return State::make(detail::stream_source(stream), options);
+  return State::make(detail::stream_source(stream), options, options.framing.has_value());
 }
 
 Result<RecordReader> RecordReader::from_descriptor(int descriptor,
                                                    const RecordReaderOptions& options) {
-  return State::make(detail::descriptor_source(descriptor), options);
+  return State::make(detail::descriptor_source(descriptor), options, options.framing.has_value());
 }
 
 RecordReader::RecordReader(std::unique_ptr<State> state) noexcept : state_(std::move(state)) {}
@@ -206,16 +216,23 @@ RecordReader::State& RecordReader::state() const {
   return *state_;
 }
 
+Framing RecordReader::detect_framing(const std::optional<MessageType>& type) {
+  state().detect_framing(type);
+  return framing();
+}
+
 Result<std::optional<Record>> RecordReader::next() { return state().next(); }
 
 Result<bool> RecordReader::read(DynamicMessage& message, const DecodeOptions& options) {
+  if (state().may_be_array()) detect_framing(message.type());
   const auto result = next();
   if (!result) return result.error();
   const std::optional<Record>& record = *result;
   if (!record) return false;
   const auto decoded = decode(message, record->bytes, format(), options);
-  if (!decoded) return locate(decoded.error());
-  return true;
+  if (decoded) return true;
+  const std::string hint = container_hint(record->bytes);
+  return locate(hint.empty() ? decoded.error() : decoded.error().with_hint(hint));
 }
 
 Result<RecordBatch> RecordReader::next_batch(std::size_t max_records) {

@@ -2,11 +2,43 @@
 
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "runtime/io/compression.hpp"
 #include "runtime/stream/defaults.hpp"
+#include "runtime/stream/frame_writer.hpp"
 #include "runtime/stream/frames.hpp"
 
 namespace dynmsg {
+namespace {
+
+Result<void> check_name(const std::filesystem::path& path, const RecordWriterOptions& options) {
+  const ForeignFormat foreign = foreign_format_of(path);
+  const auto unwritable = [](std::string_view meaning, std::string_view option) {
+    return Error(ErrorCode::unsupported,
+                 fmt::format("the name means {}, which cannot be written", meaning), {},
+                 fmt::format("choose another name, or give the {} to write", option));
+  };
+  if (!foreign.format.empty() && !options.format && !options.framing) {
+    return unwritable(foreign.format, "format");
+  }
+  if (!foreign.compression.empty() && !options.compression) {
+    return unwritable(foreign.compression, "compression");
+  }
+  return {};
+}
+
+// The text with `width` spaces before each line but the first.
+std::string with_later_lines_indented(std::string_view text, std::size_t width) {
+  std::string indented;
+  for (const char c : text) {
+    indented += c;
+    if (c == '\n') indented.append(width, ' ');
+  }
+  return indented;
+}
+
+}  // namespace
 
 class RecordWriter::State {
  public:
@@ -14,38 +46,36 @@ class RecordWriter::State {
       : framing(options.framing.value_or(Framing::single)),
         format(options.format.value_or(detail::default_format(framing))),
         name_(options.name),
+        frames_(framing, format),
         sink_(detail::compressing(std::move(sink),
                                   options.compression.value_or(Compression::none))) {}
 
-  Result<void> write(std::string_view record) {
+  Result<void> write(std::string_view record, std::size_t indent = 0) {
     if (!status_) return status_;
-    if (framing == Framing::single && records_ > 0) {
-      return refusal({ErrorCode::unsupported,
-                      "single framing holds only one record",
-                      {},
-                      "choose a framing for many, such as delimited or lines"});
-    }
-    const auto envelope = detail::envelope_for(record, framing);
-    if (!envelope) return refusal(envelope.error());
+    const auto parts = frames_.frame(record);
+    if (!parts) return at_next_record(parts.error());
     ++records_;
-    buffer_ += envelope->header;
-    if (auto done = append(record); !done) return done;
-    return append(envelope->trailer);
+    buffer_.append(parts->header).append(indent, ' ');
+    if (auto done = append(parts->body); !done) return done;
+    return append(parts->trailer);
   }
 
   Result<void> write(MessageArg message, EncodeOptions options) {
     if (framing == Framing::lines && format == Format::binpb) {
-      return refusal({ErrorCode::unsupported,
-                      "binpb records cannot be written as lines",
-                      {},
-                      "choose json or txtpb, or another framing"});
+      return at_next_record({ErrorCode::unsupported,
+                             "binpb records cannot be written as lines",
+                             {},
+                             "choose json or txtpb, or another framing"});
     }
     if (framing == Framing::lines) options.single_line = true;
     auto encoded = encode(message, format, options);
     if (!encoded) return encoded.error();
     std::string& record = *encoded;
     // A blank line would not be read as a record, but a comment is.
-    if (framing == Framing::lines && record.empty()) record = "# empty";
+    if (framing == Framing::lines && record.empty()) record = detail::empty_record_line;
+    if (framing == Framing::array && options.json.indent > 0 && !options.single_line) {
+      return write(with_later_lines_indented(record, options.json.indent), options.json.indent);
+    }
     const bool is_text_file = framing == Framing::single && format != Format::binpb;
     if (is_text_file && !record.empty() && !record.ends_with('\n')) record += '\n';
     return write(record);
@@ -53,6 +83,7 @@ class RecordWriter::State {
 
   Result<void> append(std::string_view bytes) {
     if (!status_) return status_;
+    needs_content = false;
     if (buffer_.size() + bytes.size() > buffer_size) {
       if (auto done = drain(); !done) return done;
       if (bytes.size() > buffer_size) return keep(sink_->write(bytes));
@@ -62,10 +93,17 @@ class RecordWriter::State {
   }
 
   Result<void> flush() { return drain() ? keep(sink_->flush()) : status_; }
-  Result<void> finish() { return drain() ? keep(sink_->finish()) : status_; }
+  Result<void> finish() {
+    if (needs_content) {
+      return Error(ErrorCode::unsupported, "there is no record, but the file must hold one",
+                   {.file = name_}, "choose a framing for any number, such as delimited or lines");
+    }
+    return append(frames_.ending()) && drain() ? keep(sink_->finish()) : status_;
+  }
 
   const Framing framing;
   const Format format;
+  bool needs_content = false;  // Left empty, the file would read as one record.
 
  private:
   static constexpr std::size_t buffer_size = std::size_t{64} << 10;
@@ -82,11 +120,12 @@ class RecordWriter::State {
     return status_;
   }
 
-  [[nodiscard]] Error refusal(const Error& error) const {
+  [[nodiscard]] Error at_next_record(const Error& error) const {
     return error.with_place({.file = name_, .record = records_ + 1});
   }
 
   std::string name_;
+  detail::FrameWriter frames_;
   std::unique_ptr<detail::ByteSink> sink_;
   std::string buffer_;
   std::uint64_t records_ = 0;
@@ -96,9 +135,13 @@ class RecordWriter::State {
 Result<RecordWriter> RecordWriter::create(const std::filesystem::path& path,
                                           const RecordWriterOptions& options) {
   const RecordWriterOptions completed = detail::completed_by_name(options, path);
+  if (auto named = check_name(path, options); !named)
+    return named.error().with_file(completed.name);
   auto sink = detail::file_sink(path);
   if (!sink) return sink.error().with_file(completed.name);
-  return RecordWriter(std::make_unique<State>(std::move(*sink), completed));
+  auto state = std::make_unique<State>(std::move(*sink), completed);
+  state->needs_content = completed.framing == Framing::single;
+  return RecordWriter(std::move(state));
 }
 
 RecordWriter RecordWriter::to_bytes(std::string& bytes, const RecordWriterOptions& options) {
@@ -144,7 +187,8 @@ Format RecordWriter::format() const { return state().format; }
 Framing RecordWriter::framing() const { return state().framing; }
 
 Result<void> replace_file(const std::filesystem::path& path, std::string_view content) {
-  auto writer = RecordWriter::create(path, {.compression = Compression::none});
+  auto writer =
+      RecordWriter::create(path, {.framing = Framing::single, .compression = Compression::none});
   if (!writer) return writer.error();
   const auto written = writer->write_unframed(content);
   return written ? writer->finish() : written;

@@ -38,8 +38,8 @@ std::optional<Enum> named(const char* what, const Name& name, Enum last) {
 /// `RecordReaderOptions` or `RecordWriterOptions`.
 template <class Options>
 Options file_options(const Name& format, const Name& framing, const Name& compression) {
-  return {named("format", format, Format::txtpb), named("framing", framing, Framing::lines),
-          named("compression", compression, Compression::zstd)};
+  return {named("format", format, Format::txtpb), named("framing", framing, Framing::hex),
+          named("compression", compression, Compression::zlib)};
 }
 
 /// Only a generator holds one, so no two threads use it at once.
@@ -61,10 +61,19 @@ void write_records(const fs::path& path, const nb::iterable& messages, const Nam
                    const Limits& limits) {
   const auto options = file_options<RecordWriterOptions>(format, framing, compression);
   RecordWriter writer = RecordWriter::create(path, options).value();
+  bool is_empty = true;
   for (const nb::handle message : messages) {
+    is_empty = false;
     if (!nb::isinstance<Message>(message)) throw nb::type_error("expected DynamicMessage objects");
     const MessageView view = nb::cast<Message&>(message).node->view();
     writer.write(view, {.allow_partial = allow_partial, .limits = limits}).value();
+  }
+  // `finish` cannot tell that a file whose name has no meaning was meant for records.
+  if (is_empty && writer.framing() == Framing::single) {
+    throw Exception({ErrorCode::unsupported,
+                     "there is no record, but the file must hold one",
+                     {.file = path.string()},
+                     "choose a framing for any number, such as delimited or lines"});
   }
   writer.finish().value();
 }

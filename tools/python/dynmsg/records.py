@@ -8,14 +8,17 @@ from . import _core
 from ._core import DynamicMessage, Limits, MessageType
 
 FilePath = str | os.PathLike[str]
+Framing = Literal[
+    "single", "delimited", "tfrecord", "grpc", "lines", "array", "be32", "base64", "hex"
+]
 
 
 class ReadOptions(TypedDict, total=False):
     """Each file's name tells its format, framing and compression, unless these do."""
 
     format: Literal["binpb", "json", "txtpb"] | None
-    framing: Literal["single", "delimited", "tfrecord", "grpc", "lines"] | None
-    compression: Literal["none", "gzip", "zstd"] | None
+    framing: Framing | None
+    compression: Literal["none", "gzip", "zstd", "zlib"] | None
     allow_partial: bool
     ignore_unknown_keys: bool
     limits: Limits
