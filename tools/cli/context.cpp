@@ -3,6 +3,7 @@
 #include <dynmsg/builder.hpp>
 
 #include "args/options.hpp"
+#include "io/in_place.hpp"
 #include "io/inputs.hpp"
 
 namespace dynmsg::cli {
@@ -43,34 +44,32 @@ Output& Context::open_output(const FileFormat& format) {
   return *output_;
 }
 
-Output& Context::output() { return output_ ? *output_ : open_output({}); }
+void Context::add_inputs(std::span<const std::string> files) {
+  if (!writes_an_input(arguments_, files)) return;
+  in_place_ = check_in_place(arguments_, files, has_type() ? std::optional(type()) : std::nullopt);
+  // An output that is open before the inputs are known is a listing: have it checked again.
+  if (output_) static_cast<void>(listing_format(command_, arguments_, in_place_));
+}
+
+bool Context::splits_untyped_arrays() const {
+  return command_ == "convert" &&
+         output_format(arguments_).framing.value_or(Framing::single) != Framing::single;
+}
+
+Output& Context::output() {
+  if (output_) return *output_;
+  Output& output = open_output(listing_format(command_, arguments_, in_place_));
+  if (listing_is_one_message(command_, arguments_)) output.hold_one_message();
+  return output;
+}
 
 Output& Context::record_output(const Inputs& inputs, bool several) {
-  FileFormat chosen = output_format(arguments_);
-  const auto is_binary = [](Framing framing) {
-    return framing != Framing::single && framing != Framing::lines;
-  };
-  if (!chosen.format) {
-    const Framing framing = chosen.framing.value_or(Framing::single);
-    if (is_binary(framing)) {
-      chosen.format = Format::binpb;
-    } else if (framing == Framing::lines && inputs.format() == Format::binpb) {
-      chosen.format = Format::json;
-    } else {
-      chosen.format = inputs.format();
-    }
-  }
-  if (!chosen.framing) {
-    if (!several && !inputs.several()) {
-      chosen.framing = Framing::single;
-    } else if (chosen.format != Format::binpb) {
-      chosen.framing = Framing::lines;
-    } else {
-      chosen.framing = is_binary(inputs.framing()) ? inputs.framing() : Framing::delimited;
-    }
-  }
-  Output& output = open_output(chosen);
-  if (output.format() == Format::binpb || is_binary(output.framing())) output.refuse_terminal();
+  return message_output({inputs.format(), inputs.framing(), several || inputs.several()});
+}
+
+Output& Context::message_output(const RecordOrigin& origin) {
+  Output& output = open_output(record_format(arguments_, origin, in_place_));
+  if (is_binary(output.format(), output.framing())) output.refuse_terminal();
   return output;
 }
 

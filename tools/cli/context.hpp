@@ -4,11 +4,14 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include <dynmsg/schema.hpp>
 
 #include "args/arguments.hpp"
 #include "io/console.hpp"
+#include "io/destination.hpp"
 #include "io/output.hpp"
 
 namespace dynmsg::cli {
@@ -18,7 +21,8 @@ class Inputs;
 /// One run of a command: its arguments, schema and output. Whatever fails throws.
 class Context {
  public:
-  explicit Context(Arguments arguments) : arguments_(std::move(arguments)) {}
+  explicit Context(Arguments arguments, std::string_view command = {})
+      : arguments_(std::move(arguments)), command_(command) {}
 
   [[nodiscard]] const Arguments& arguments() const { return arguments_; }
 
@@ -30,12 +34,20 @@ class Context {
   /// What `-t` names.
   [[nodiscard]] MessageType type();
 
+  /// Tells which files are about to be read; `-` is standard input. Whatever reads records calls
+  /// this first, so that a run that would damage one of them is refused.
+  void add_inputs(std::span<const std::string> files);
+  /// Whether a JSON array is taken apart even though there is no type: only to write a stream.
+  [[nodiscard]] bool splits_untyped_arrays() const;
+
   /// Standard output or the file of `-o`, opened for text unless `record_output` came first.
   /// It is the only way to write that file, which `finish` always replaces.
   [[nodiscard]] Output& output();
   /// Opens the output for records. What neither the flags nor the name of `-o` decide follows the
   /// first input; `several` asks for a framing that holds many records even if that has only one.
   [[nodiscard]] Output& record_output(const Inputs& inputs, bool several = false);
+  /// The same for records that come from no input; by default, one in binary.
+  [[nodiscard]] Output& message_output(const RecordOrigin& origin = {});
 
   /// These print on standard error, after all output so far. The command goes on.
   void warn(const Error& warning);
@@ -53,6 +65,8 @@ class Context {
   Output& open_output(const FileFormat& format);
 
   Arguments arguments_;
+  std::string_view command_;
+  std::optional<DetectedFormat> in_place_;  // The file of `-o`, if it is an input.
   std::optional<Schema> schema_;
   std::unique_ptr<Output> output_;
   Progress progress_;

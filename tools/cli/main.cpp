@@ -52,8 +52,10 @@ int run(std::vector<std::string> words) {
   }
 
   const Command& command = find_command(commands, first);
-  Context context(parse_arguments(command, std::move(words)));
-  if (context.arguments().has("help")) return print(command_help(command));
+  Arguments arguments = parse_arguments(command, std::move(words));
+  if (arguments.has("help")) return print(command_help(command));
+  add_options_implied_by_output(command, arguments);
+  Context context(std::move(arguments), command.name);
   const int status = command.run(context);
   context.finish();
   return status;
@@ -64,6 +66,7 @@ int run(std::vector<std::string> words) {
 
 int main(int argc, char** argv) {
   using namespace dynmsg;
+  cli::reserve_standard_descriptors();
   // A closed pipe ends the program quietly, as it does other filters, whatever the parent set.
   // A limit on file size is an error like a full disk.
   std::signal(SIGPIPE, SIG_DFL);

@@ -7,9 +7,11 @@ namespace dynmsg::cli {
 namespace {
 
 constexpr std::array formats{Format::binpb, Format::json, Format::txtpb};
-constexpr std::array framings{Framing::single, Framing::delimited, Framing::tfrecord, Framing::grpc,
-                              Framing::lines};
-constexpr std::array compressions{Compression::none, Compression::gzip, Compression::zstd};
+constexpr std::array framings{Framing::single, Framing::delimited, Framing::tfrecord,
+                              Framing::grpc,   Framing::lines,     Framing::array,
+                              Framing::be32,   Framing::base64,    Framing::hex};
+constexpr std::array compressions{Compression::none, Compression::gzip, Compression::zstd,
+                                  Compression::zlib};
 
 template <class Enum, std::size_t size>
 std::vector<std::string_view> names_of(const std::array<Enum, size>& choices) {
@@ -148,7 +150,11 @@ FileFormat input_format(const Arguments& arguments) {
 }
 
 FileFormat output_format(const Arguments& arguments) {
-  FileFormat result = file_format_of(arguments.value("output").value_or(""));
+  return output_format(arguments, file_format_of(arguments.value("output").value_or("")));
+}
+
+FileFormat output_format(const Arguments& arguments, const FileFormat& otherwise) {
+  FileFormat result = otherwise;
   choose(result.format, arguments.value("to"), formats);
   choose(result.framing, arguments.value("to-framing"), framings);
   choose(result.compression, arguments.value("to-compression"), compressions);

@@ -39,6 +39,7 @@ namespace dynmsg::cli {
 [[nodiscard]] FileFormat input_format(const Arguments& arguments);
 /// What `--to`, `--to-framing` and `--to-compression` say, or else the name given to `-o`.
 [[nodiscard]] FileFormat output_format(const Arguments& arguments);
+[[nodiscard]] FileFormat output_format(const Arguments& arguments, const FileFormat& otherwise);
 [[nodiscard]] Limits limits(const Arguments& arguments);
 [[nodiscard]] CompareOptions compare_options(const Arguments& arguments);
 [[nodiscard]] DecodeOptions decode_options(const Arguments& arguments);

@@ -1,4 +1,5 @@
 #include "args/options.hpp"
+#include "hints/advice.hpp"
 #include "io/shares.hpp"
 
 namespace dynmsg::cli {
@@ -55,7 +56,12 @@ int convert(Context& context) {
     if (inputs.format() != output.format() || must_rewrite(arguments)) {
       static_cast<void>(context.type());
     }
-    output.write_encoded(inputs.record().bytes);
+    const InputRecord& record = inputs.record();
+    if (output.framing() != Framing::single && !arguments.has("framing")) {
+      const auto doubt = doubt_about_framing(record.bytes, record.format, record.framing);
+      if (doubt) context.warn(doubt->with_file(*record.error_name));
+    }
+    output.write_encoded(record.bytes);
   }
   return exit_done;
 }

@@ -1,12 +1,14 @@
 #include "hints/advice.hpp"
 
-#include <algorithm>
+#include <string>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include <dynmsg/diagnostics.hpp>
 
 #include <dynmsg/record_reader.hpp>
+#include <dynmsg/wire.hpp>
 
 namespace dynmsg::cli {
 namespace {
@@ -17,17 +19,29 @@ bool looks_like_json_lines(std::string_view text) {
          text.find('{', end) != std::string_view::npos;
 }
 
-// A framing under which all of the bytes are records of valid wire format.
-std::optional<Framing> fitting_framing(std::string_view bytes) {
-  for (const Framing framing : {Framing::tfrecord, Framing::grpc, Framing::delimited}) {
-    auto reader = RecordReader::from_bytes(bytes, {.framing = framing}).value();
-    for (auto result = reader.next(); result; result = reader.next()) {
-      const std::optional<Record>& record = *result;
-      if (!record) return framing;
-      if (!split_fields(record->bytes)) break;
-    }
-  }
-  return std::nullopt;
+std::string stream_hint(Framing framing) {
+  if (framing == Framing::lines) return "this looks like JSON Lines: give --framing lines";
+  return fmt::format("this looks like a stream: give --framing {}", to_string(framing));
+}
+
+Error taken_as_one_record(std::string hint) {
+  return {ErrorCode::ambiguous, "all of the input is taken as one record", {}, std::move(hint)};
+}
+
+// Without a failure to go by, zlib's two bytes prove nothing, so the reader does not look for them.
+bool is_zlib(std::string_view bytes) {
+  constexpr std::size_t sample_size = 4096;
+  const RecordReaderOptions options{.compression = Compression::zlib,
+                                    .max_record_size = sample_size};
+  const auto first = RecordReader::from_bytes(bytes, options).value().next();
+  return first || first.error().code() == ErrorCode::limit_exceeded;
+}
+
+// What binary input that is not one message is instead. Empty if nothing fits.
+std::string what_else(std::string_view bytes) {
+  if (std::string container = container_hint(bytes); !container.empty()) return container;
+  if (const auto framing = guess_framing(bytes, Format::binpb)) return stream_hint(*framing);
+  return is_zlib(bytes) ? "this looks like zlib data: give --compression zlib" : "";
 }
 
 }  // namespace
@@ -41,21 +55,56 @@ Error with_advice(const Error& error, std::string_view record, Format format, Fr
                           error.code() == ErrorCode::invalid_utf8;
   if (unreadable && format == Format::json && framing == Framing::single &&
       looks_like_json_lines(record)) {
-    return error.with_hint("this looks like JSON Lines: give --framing lines");
+    return error.with_hint(stream_hint(Framing::lines));
   }
   if (!unreadable || format != Format::binpb) return error;
   if (framing == Framing::single) {
+    if (const std::string hint = what_else(record); !hint.empty()) return error.with_hint(hint);
     if (record.size() > 4 && looks_like_text(record, 256)) {
       return error.with_hint("this looks like text: give --from txtpb or --from json");
     }
-    if (const auto fitting = fitting_framing(record)) {
-      return error.with_hint(
-          fmt::format("this looks like a stream: give --framing {}", to_string(*fitting)));
-    }
+  } else if (const std::string hint = container_hint(record); !hint.empty()) {
+    return error.with_hint(hint);
+  } else if (framing == Framing::base64 && guess_framing(record, format) == Framing::grpc) {
+    return error.with_hint("this looks like gRPC-Web text: give --framing grpc");
   }
   if (!error.hint().empty() || error.place().path.empty()) return error;
   if (error.code() == ErrorCode::truncated) return error.with_hint("the input may be cut short");
   return error.with_hint(std::string(vague_hint));
+}
+
+std::optional<Error> doubt_about_framing(std::string_view record, Format format, Framing framing) {
+  if (framing != Framing::single) return std::nullopt;
+  const auto fitting = guess_framing(record, format);
+  if (format != Format::binpb) {
+    return fitting ? std::optional(taken_as_one_record(stream_hint(*fitting))) : std::nullopt;
+  }
+  if (!fitting && split_fields(record)) return std::nullopt;
+  const std::string hint = what_else(record);
+  if (hint.empty()) {
+    return Error(ErrorCode::malformed, "the input is copied as one record, but is not a message",
+                 {}, "if it is a stream, give its --framing; --framing single copies it as it is");
+  }
+  return taken_as_one_record(hint);
+}
+
+std::optional<Error> doubt_about_framing(MessageArg message, std::string_view record,
+                                         Framing framing) {
+  if (framing != Framing::single) return std::nullopt;
+  // Only this framing can pass for a message, when its lengths happen to be tags.
+  auto reader = RecordReader::from_bytes(record, {.framing = Framing::delimited}).value();
+  DynamicMessage part(message.type());
+  std::size_t parts = 0;
+  for (Result<bool> more = reader.read(part); !more || *more; more = reader.read(part)) {
+    if (!more || !part.unknown_fields().empty()) return std::nullopt;
+    ++parts;
+  }
+  // A message that was written as one has no unknown fields, and no field twice.
+  const auto rewritten = message.serialize({.allow_partial = true});
+  const bool is_tidy =
+      message.unknown_fields().empty() && rewritten && rewritten->size() == record.size();
+  if (parts == 0 || is_tidy) return std::nullopt;
+  return taken_as_one_record(stream_hint(Framing::delimited));
 }
 
 }  // namespace dynmsg::cli

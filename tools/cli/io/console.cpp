@@ -1,10 +1,12 @@
 #include "io/console.hpp"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
+#include <cerrno>
 #include <cstdlib>
 #include <utility>
 
@@ -48,8 +50,30 @@ std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+void reserve_standard_descriptors() noexcept {
+#ifdef O_PATH
+  constexpr int unusable = O_PATH;
+#else
+  constexpr int unusable = O_RDONLY;
+#endif
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    // This takes the lowest free number. A folder, unlike /dev/null, cannot pass for empty data.
+    if (::fcntl(descriptor, F_GETFD) < 0) ::open("/", unusable);
+  }
+}
+
 void write_to_stderr(std::string_view text) noexcept {
-  std::fwrite(text.data(), 1, text.size(), stderr);
+  while (!text.empty()) {
+    const ssize_t count = ::write(STDERR_FILENO, text.data(), text.size());
+    if (count >= 0) {
+      text.remove_prefix(static_cast<std::size_t>(count));
+    } else if (errno == EAGAIN) {
+      pollfd ready{STDERR_FILENO, POLLOUT, 0};
+      ::poll(&ready, 1, -1);
+    } else if (errno != EINTR) {
+      return;
+    }
+  }
 }
 
 void print_error(const Error& error) { print_labelled("error:", Style::red, error); }

@@ -21,6 +21,9 @@ enum class Style : std::uint8_t { bold, faint, red, green, yellow, cyan };
 /// Such as "1 record" and "2 records".
 [[nodiscard]] std::string counted(std::uint64_t count, std::string_view noun);
 
+/// Keeps files from taking the number of a standard stream that is closed, which still fails.
+void reserve_standard_descriptors() noexcept;
+
 void write_to_stderr(std::string_view text) noexcept;
 void print_error(const Error& error);
 void print_warning(const Error& error);

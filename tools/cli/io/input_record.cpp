@@ -23,7 +23,9 @@ std::optional<Error> InputRecord::decode(DynamicMessage& message) const {
   if (const Result<void> decoded = try_decode(message); !decoded) {
     throw Exception(with_better_type(decoded.error(), message.type(), bytes, format));
   }
-  const std::optional<Error> doubt = tests_type ? doubt_about_type(message, bytes) : std::nullopt;
+  if (!tests_type) return std::nullopt;
+  std::optional<Error> doubt = doubt_about_framing(message, bytes, framing);
+  if (!doubt) doubt = doubt_about_type(message, bytes);
   if (!doubt) return std::nullopt;
   return locate(*doubt).with_file(*error_name);
 }

@@ -38,10 +38,12 @@ Inputs::Inputs(Context& context, std::span<const std::string> files)
           context.arguments().byte_size("max-record-size").value_or(Limits{}.max_size)),
       limit_(context.arguments().count("limit")) {
   if (files_.empty()) files_.emplace_back("-");
+  context.add_inputs(files_);
   error_names_ = files_;
   record_.options = &decode_options_;
   select(0);
   take_resume_token(context.arguments().value("resume-token").value_or(""));
+  look_for_array();
 }
 
 void Inputs::take_resume_token(const std::string& token) {
@@ -82,11 +84,26 @@ void Inputs::select(std::size_t index) {
 Framing Inputs::framing() const { return current_.framing.value_or(Framing::single); }
 
 Format Inputs::format() const {
-  return current_.format.value_or(framing() == Framing::lines ? Format::json : Format::binpb);
+  const bool is_json = framing() == Framing::lines || framing() == Framing::array;
+  return current_.format.value_or(is_json ? Format::json : Format::binpb);
+}
+
+void Inputs::look_for_array() {
+  if (flags_.framing || framing() != Framing::single || format() != Format::json) return;
+  if (!context_.has_type() && !context_.splits_untyped_arrays()) return;
+  const auto type = context_.has_type() ? std::optional(context_.type()) : std::nullopt;
+  const std::string token = resume_token_;
+  auto opened = open();
+  if (!opened) {
+    resume_token_ = token;  // `next` meets the fault again, and knows what to do with it.
+    return;
+  }
+  current_.framing = reader_.emplace(std::move(*opened)).detect_framing(type);
 }
 
 Result<RecordReader> Inputs::open() {
-  RecordReaderOptions options{format(), framing(), current_.compression, max_record_size_,
+  RecordReaderOptions options{format(), framing() == Framing::single ? flags_.framing : framing(),
+                              current_.compression, max_record_size_,
                               std::exchange(resume_token_, {})};
   std::error_code unknown;
   const bool is_stdin = file() == "-";
@@ -104,7 +121,7 @@ Result<RecordReader> Inputs::open() {
   }
   if (is_stdin) error_names_[index_] = options.name = "standard input";
   if (is_pasted(context_.arguments())) {
-    Result<std::string> bytes = read_pasted(context_.arguments(), file());
+    Result<std::string> bytes = read_pasted(context_, file());
     if (!bytes) return bytes.error();
     pasted_ = std::move(*bytes);
     if (std::filesystem::exists(file(), unknown)) options.name = file();
@@ -163,6 +180,7 @@ bool Inputs::next() {
     if (reader_) earlier_bytes_ += reader_->bytes_read();
     reader_.reset();
     select(index_ + 1);
+    look_for_array();
   }
   ++records_read_;
   if (context_.progress().due()) show_progress();

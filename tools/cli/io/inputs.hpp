@@ -21,7 +21,7 @@ namespace dynmsg::cli {
 ///     while (inputs.read(message)) ...
 class Inputs {
  public:
-  /// No file, or `-`, is standard input. Nothing is opened before the first `next`.
+  /// No file, or `-`, is standard input. Only JSON is opened before the first `next`.
   Inputs(Context& context, std::span<const std::string> files);
   Inputs(const Inputs&) = delete;
   Inputs& operator=(const Inputs&) = delete;
@@ -62,6 +62,8 @@ class Inputs {
 
  private:
   void select(std::size_t index);
+  /// Opens the current file now, if only its first bytes can tell its framing.
+  void look_for_array();
   [[nodiscard]] Result<RecordReader> open();
   [[nodiscard]] bool next_in_file();
   void pause() const;

@@ -1,6 +1,8 @@
 cli_sources += files(
   'console.cpp',
+  'destination.cpp',
   'distinct_records.cpp',
+  'in_place.cpp',
   'input_record.cpp',
   'inputs.cpp',
   'output.cpp',

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <utility>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -16,7 +18,8 @@ namespace {
 constexpr std::size_t most_omissions = 5;
 
 RecordWriter open_writer(const Arguments& arguments, const FileFormat& format) {
-  RecordWriterOptions options{format.format, format.framing, format.compression};
+  RecordWriterOptions options{format.format.value_or(Format::binpb), format.framing,
+                              format.compression};
   const std::string path = arguments.value("output").value_or("-");
   if (path != "-") return RecordWriter::create(path, options).value();
   options.name = "standard output";
@@ -40,24 +43,29 @@ Output::Output(const Arguments& arguments, const FileFormat& format)
       is_terminal_(is_stdout_ && ::isatty(STDOUT_FILENO) != 0),
       shows_colour_(is_terminal_ && shows_colour(STDOUT_FILENO)),
       holds_records_(format.framing.has_value()),
+      holds_one_message_(format.framing == Framing::single),
+      name_(is_stdout_ ? "standard output" : arguments.value("output").value_or("")),
       writer_(open_writer(arguments, format)),
       options_(encode_options(arguments)) {
+  print("");  // Whether the output may stay empty is for `finish` to say, not the writer.
   options_.json.omitted = &omitted_;
   if (format.compression.value_or(Compression::none) != Compression::none) refuse_terminal();
 }
 
-Output::Output(const Output& trunk, const RecordWriterOptions& options)
+Output::Output(const Output& parent, const RecordWriterOptions& options)
     : is_stdout_(false),
-      is_terminal_(trunk.is_terminal_),
-      shows_colour_(trunk.shows_colour_),
+      is_terminal_(parent.is_terminal_),
+      shows_colour_(parent.shows_colour_),
       writer_(RecordWriter::to_bytes(branch_bytes_, options)),
-      options_(trunk.options_) {
+      options_(parent.options_) {
   options_.json.omitted = &omitted_;
 }
 
 bool Output::can_branch() const {
+  if (holds_one_message_) return false;
+  if (!holds_records_) return true;
   if (framing() == Framing::lines) return format() != Format::binpb;
-  return !holds_records_ || framing() != Framing::single;
+  return framing() != Framing::array;  // Its commas depend on what came before.
 }
 
 std::unique_ptr<Output> Output::branch() const {
@@ -85,7 +93,10 @@ void Output::refuse_terminal() const {
               "write it to a file with -o FILE, or read it with --to txtpb or --to json");
 }
 
-void Output::print(std::string_view text) { writer_.write_unframed(text).value(); }
+void Output::print(std::string_view text) {
+  has_text_ = has_text_ || !text.empty();
+  writer_.write_unframed(text).value();
+}
 
 std::string Output::paint(Style style, std::string_view text) const {
   return shows_colour_ ? painted(style, text) : std::string(text);
@@ -93,6 +104,7 @@ std::string Output::paint(Style style, std::string_view text) const {
 
 std::string Output::encode(MessageArg message, Format format, const InputRecord& origin,
                            bool single_line) {
+  if (!holds_records_) count_record();
   EncodeOptions options = options_;
   options.single_line = single_line;
   auto encoded = dynmsg::encode(message, format, options);
@@ -102,10 +114,20 @@ std::string Output::encode(MessageArg message, Format format, const InputRecord&
 }
 
 void Output::count_record() {
-  if (std::exchange(has_record_, true) && framing() == Framing::single) {
-    usage_error("the output can hold only one record, but there are more",
-                "give --to-framing lines or delimited, or name it .jsonl, .delimited or .tfrecord");
-  }
+  if (!std::exchange(has_record_, true) || !holds_one_message_) return;
+  usage_error("the output can hold only one record, but there are more",
+              holds_records_ ? "give --to-framing lines, array or delimited, or name it .jsonl, "
+                               ".delimited or .tfrecord"
+                             : "name it .jsonl or .txt, or use dynmsg convert");
+}
+
+void Output::check_for_missing_record() const {
+  if (!holds_one_message_ || has_record_ || has_text_) return;
+  const Error missing(ErrorCode::invalid_argument,
+                      "there is no record, but the output must hold one", {.file = name_},
+                      "a stream can be empty: give --to-framing, or a name such as x.jsonl");
+  if (!is_stdout_) throw Exception(missing);
+  if (format() == Format::binpb) print_warning(missing);
 }
 
 void Output::write(MessageArg message, const InputRecord& origin) {
@@ -119,7 +141,9 @@ void Output::write(MessageArg message, const InputRecord& origin) {
 
 void Output::write_encoded(std::string_view record) {
   count_record();
-  writer_.write(is_terminal_ ? std::string_view(terminal_safe_lines(record)) : record).value();
+  const bool is_shown_as_it_is =
+      is_terminal_ && framing() != Framing::base64 && framing() != Framing::hex;
+  writer_.write(is_shown_as_it_is ? std::string_view(terminal_safe_lines(record)) : record).value();
 }
 
 void Output::note_omissions(const InputRecord& origin) {
@@ -155,6 +179,7 @@ void Output::flush() {
 }
 
 void Output::finish() {
+  check_for_missing_record();
   finished_ = true;
   writer_.finish().value();
   report_omissions();

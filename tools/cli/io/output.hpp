@@ -18,7 +18,7 @@ struct InputRecord;
 /// A command's data, on its way to standard output or the file of `-o`. Whatever fails throws.
 class Output {
  public:
-  /// Get one from `Context`.
+  /// Get one from `Context`. Without a framing, it is for text that is not records.
   Output(const Arguments& arguments, const FileFormat& format);
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
@@ -44,6 +44,9 @@ class Output {
   /// To be called before writing what is not text.
   void refuse_terminal() const;
 
+  /// Has text that is made with `encode` refused unless it is exactly one message.
+  void hold_one_message() { holds_one_message_ = true; }
+
   /// Whether records can be written apart and then joined, with the same result and errors.
   [[nodiscard]] bool can_branch() const;
   /// An output like this one that writes to memory, for another thread.
@@ -62,9 +65,11 @@ class Output {
     std::string place;
   };
 
-  Output(const Output& trunk, const RecordWriterOptions& options);
+  Output(const Output& parent, const RecordWriterOptions& options);
   /// Refuses a second record where there is no framing.
   void count_record();
+  /// An empty file, or empty binary output, would read as one record.
+  void check_for_missing_record() const;
   void note_omissions(const InputRecord& origin);
   void report_omissions() const;
 
@@ -73,7 +78,10 @@ class Output {
   bool shows_colour_;
   bool finished_ = false;
   bool holds_records_ = false;
+  bool holds_one_message_ = false;
   bool has_record_ = false;
+  bool has_text_ = false;
+  std::string name_;
   std::string branch_bytes_;
   RecordWriter writer_;
   EncodeOptions options_;
