@@ -16,6 +16,7 @@ can_fuzz = get_option('b_sanitize') != 'none' and meson.get_compiler('cpp').has_
 # The fuzzer is to be guided by the library's code, not by that which checks it.
 unguided_args = can_fuzz ? ['-fno-sanitize=fuzzer-no-link'] : []
 
+subdir('agreement')
 subdir('descriptors')
 subdir('runtime/message')
 subdir('runtime/wire')
@@ -32,7 +33,6 @@ subdir('runtime/arrow')
 subdir('runtime/registry')
 subdir('runtime/capi')
 subdir('cases')
-subdir('agreement')
 subdir('generated')
 subdir('package')
 subdir('fuzz')

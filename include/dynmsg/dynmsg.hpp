@@ -23,6 +23,7 @@
 #include <dynmsg/options.hpp>
 #include <dynmsg/pasted.hpp>
 #include <dynmsg/path.hpp>
+#include <dynmsg/projection.hpp>
 #include <dynmsg/record_reader.hpp>
 #include <dynmsg/record_writer.hpp>
 #include <dynmsg/registry.hpp>

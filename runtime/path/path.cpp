@@ -121,7 +121,7 @@ bool Path::is_singular() const noexcept {
 
 std::vector<Value> Path::select(MessageView message, const SelectOptions& options) const {
   const detail::Source root = Access::source(message);
-  detail::require_type(*plan_, *root.type);
+  detail::require_type(plan_->type, *root.type);
   if (plan_->steps.empty()) return {message};
 
   std::vector<Value> values;
@@ -133,7 +133,7 @@ std::vector<Value> Path::select(MessageView message, const SelectOptions& option
 std::vector<PathMatch> Path::select_with_paths(MessageView message,
                                                const SelectOptions& options) const {
   const detail::Source root = Access::source(message);
-  detail::require_type(*plan_, *root.type);
+  detail::require_type(plan_->type, *root.type);
   if (plan_->steps.empty()) return {{"", message}};
 
   std::vector<PathMatch> matches;

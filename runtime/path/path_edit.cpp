@@ -182,7 +182,7 @@ using detail::Access;
 
 Result<std::size_t> Path::set(MessageRef message, Value value) const {
   const detail::Target root = Access::target(message);
-  detail::require_type(*plan_, *root.type);
+  detail::require_type(plan_->type, *root.type);
   if (!plan_->steps.empty()) {
     return detail::set_all(*plan_, root, [&](const detail::FieldDef& field, bool as_element) {
       return detail::StagedValue::from_value(field, as_element, value);
@@ -198,7 +198,7 @@ Result<std::size_t> Path::set(MessageRef message, Value value) const {
 
 Result<std::size_t> Path::set_text(MessageRef message, std::string_view text) const {
   const detail::Target root = Access::target(message);
-  detail::require_type(*plan_, *root.type);
+  detail::require_type(plan_->type, *root.type);
   if (!plan_->steps.empty()) {
     return detail::set_all(*plan_, root, [&](const detail::FieldDef& field, bool as_element) {
       return detail::StagedValue::from_typed_text(field, as_element, text);
@@ -212,7 +212,7 @@ Result<std::size_t> Path::set_text(MessageRef message, std::string_view text) co
 
 std::size_t Path::clear(MessageRef message) const {
   const detail::Target root = Access::target(message);
-  detail::require_type(*plan_, *root.type);
+  detail::require_type(plan_->type, *root.type);
   if (plan_->steps.empty()) {
     message.clear();
     return 1;

@@ -206,11 +206,11 @@ class Walker {
 
 }  // namespace
 
-void require_type(const PathPlan& plan, const MessageDef& type) {
-  if (same_type(Access::def(plan.type), type)) return;
-  const bool same_name = plan.type.full_name() == type.full_name;
+void require_type(const MessageType& planned, const MessageDef& type, std::string_view noun) {
+  if (same_type(Access::def(planned), type)) return;
+  const bool same_name = planned.full_name() == type.full_name;
   raise({ErrorCode::type_mismatch,
-         fmt::format("the path is for {}, but the message is of {} {}", plan.type.full_name(),
+         fmt::format("the {} is for {}, but the message is of {} {}", noun, planned.full_name(),
                      same_name ? "another version of" : "type", type.full_name)});
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <string>
+#include <string_view>
 
 #include "runtime/path/path_plan.hpp"
 
@@ -29,8 +30,9 @@ struct PathWalk {
   bool defaults = false;
 };
 
-/// Throws unless the message's type equals the plan's.
-void require_type(const PathPlan& plan, const MessageDef& type);
+/// Throws unless the types are equal. `noun` is what the error calls that which was compiled.
+void require_type(const MessageType& planned, const MessageDef& type,
+                  std::string_view noun = "path");
 
 /// Visits in document order and without recursion. The plan must have a step, and the message
 /// must not change meanwhile.
