@@ -3,5 +3,6 @@ subdir('input')
 subdir('link')
 subdir('layout')
 subdir('bundled')
+subdir('frozen')
 
 library_sources += files('compile.cpp')

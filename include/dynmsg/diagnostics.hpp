@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <dynmsg/export.hpp>
+#include <dynmsg/fwd.hpp>
 
 // For programs that word their own messages as the library words its errors.
 // All are safe to call from any thread.
@@ -24,6 +25,11 @@ namespace dynmsg {
 /// must be a full name.
 [[nodiscard]] DYNMSG_API std::vector<std::size_t> find_by_suffix(
     std::string_view name, const std::vector<std::string_view>& full_names);
+/// The same, given the file of each name. A type of the bundled `tensorflow/extras` gives way if
+/// that leaves one match.
+[[nodiscard]] DYNMSG_API std::vector<std::size_t> find_by_suffix(
+    std::string_view name, const std::vector<std::string_view>& full_names,
+    const std::vector<SchemaFile>& files);
 
 /// Whether the bytes are UTF-8 with no ASCII control characters but tabs and line ends.
 /// Only the characters that start in the first `sample_size` bytes are examined.

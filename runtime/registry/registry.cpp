@@ -37,13 +37,20 @@ std::vector<Version> versions_of(const SnapshotData& data, std::string_view full
 
 /// The one full name that ends in `name`.
 Result<std::string_view> complete_name(const SnapshotData& data, std::string_view name) {
-  std::set<std::string_view> all;
+  std::map<std::string_view, const FileDef*> all;
   data.members.for_each([&](std::string_view, const Member& member) {
-    for (const MessageDef& type : Access::data(member.schema).messages) all.insert(type.full_name);
+    for (const MessageDef& type : Access::data(member.schema).messages) {
+      all.emplace(type.full_name, type.file);
+    }
   });
-  const std::vector<std::string_view> names(all.begin(), all.end());
+  std::vector<std::string_view> names;
+  std::vector<SchemaFile> files;
+  for (const auto& [full_name, file] : all) {
+    names.push_back(full_name);
+    files.push_back(Access::make<SchemaFile>(file));
+  }
   std::vector<std::string_view> matches;
-  for (const std::size_t at : find_by_suffix(name, names)) matches.push_back(names[at]);
+  for (const std::size_t at : find_by_suffix(name, names, files)) matches.push_back(names[at]);
   if (matches.size() == 1) return matches.front();
   if (matches.empty()) {
     return Error(ErrorCode::not_found, fmt::format("no type named {}", quote_excerpt(name)), {},

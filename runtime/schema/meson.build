@@ -17,6 +17,7 @@ library_sources += files(
   'option_messages.cpp',
   'schema.cpp',
   'schema_files.cpp',
+  'short_names.cpp',
   'source_printer.cpp',
   'source_spelling.cpp',
   'written_sets.cpp',

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <dynmsg/builder.hpp>
+#include <dynmsg/diagnostics.hpp>
 
 #include "runtime/base/access.hpp"
 #include "runtime/base/wording.hpp"
@@ -56,23 +57,22 @@ Error ambiguity(std::string_view noun, std::string_view name, std::vector<std::s
 template <class Handle, class Def>
 Result<Handle> find(const std::pmr::deque<Def>& defs, std::string_view name,
                     std::string_view noun) {
-  const bool is_full = name.starts_with('.');
-  const std::string suffix = is_full ? std::string(name) : fmt::format(".{}", name);
-  const std::string_view bare = std::string_view(suffix).substr(1);
-  const Def* match = nullptr;
-  std::vector<std::string_view> names;
+  std::vector<std::string_view> all;
+  std::vector<SchemaFile> files;
   for (const Def& def : defs) {
-    if (def.full_name == bare) return Access::make<Handle>(&def);
-    if (is_full || !def.full_name.ends_with(suffix)) continue;
-    match = &def;
-    names.push_back(def.full_name);
+    all.push_back(def.full_name);
+    files.push_back(Access::make<SchemaFile>(def.file));
   }
-  if (names.size() == 1) return Access::make<Handle>(match);
+  const std::vector<std::size_t> matches = find_by_suffix(name, all, files);
+  if (matches.size() == 1) return Access::make<Handle>(&defs[matches.front()]);
+  std::vector<std::string_view> names;
+  names.reserve(matches.size());
+  for (const std::size_t at : matches) names.push_back(all[at]);
   if (!names.empty()) return ambiguity(noun, name, std::move(names));
   for (const Def* def : listed(defs)) names.push_back(def->full_name);
   return Error(ErrorCode::not_found,
                fmt::format("no {} named {}", noun, detail::quote_excerpt(name)), {},
-               detail::suggest(bare, names));
+               detail::suggest(name.substr(name.starts_with('.') ? 1 : 0), names));
 }
 
 }  // namespace

@@ -4,3 +4,4 @@ test_programs += {
     'dependencies': protobuf_dep,
   },
 }
+subdir('bundled')

@@ -1,5 +1,6 @@
 # One Python file for each area of the command line; cli_case.py is what they share.
 cli_tests = [
+  'bundled',
   'check',
   'compat',
   'completion',
@@ -16,6 +17,7 @@ cli_tests = [
   'real_examples',
   'real_onnx',
   'real_streams',
+  'real_tensorflow',
   'report',
   'show',
   'stats',

@@ -72,3 +72,8 @@ install_subdir(
   install_tag: 'python-package',
   strip_directory: true,
 )
+install_subdir(
+  meson.project_source_root() / 'descriptors/frozen/tensorflow-2.8',
+  install_dir: python.get_install_dir() / 'dynmsg',
+  install_tag: 'python-package',
+)

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <variant>
 
 #include <fmt/format.h>
@@ -41,22 +42,21 @@ std::vector<Item> all_items(const Schema& schema) {
   return items;
 }
 
-// Messages, enums and services share one space of names, so a suffix must be unique among all.
-std::vector<Item> items_named(const std::vector<Item>& items, std::string_view name) {
-  const bool absolute = name.starts_with('.');
-  const std::string suffix = absolute ? std::string(name) : fmt::format(".{}", name);
-  std::vector<Item> matches;
-  for (const Item& item : items) {
-    if (name_of(item) == suffix.substr(1)) return {item};
-    if (!absolute && name_of(item).ends_with(suffix)) matches.push_back(item);
-  }
-  return matches;
-}
-
 std::vector<std::string_view> names_of(const std::vector<Item>& items) {
   std::vector<std::string_view> names(items.size());
   std::transform(items.begin(), items.end(), names.begin(), name_of);
   return names;
+}
+
+// Messages, enums and services share one space of names, so a suffix must be unique among all.
+std::vector<Item> items_named(const std::vector<Item>& items, std::string_view name) {
+  std::vector<SchemaFile> files;
+  std::transform(items.begin(), items.end(), std::back_inserter(files), file_of);
+  std::vector<Item> matches;
+  for (const std::size_t at : find_by_suffix(name, names_of(items), files)) {
+    matches.push_back(items[at]);
+  }
+  return matches;
 }
 
 TypeUses uses_of(const Item& item) {

@@ -1,0 +1,1 @@
+test_programs += {'bundled': {'sources': files('bundled_test.cpp')}}
