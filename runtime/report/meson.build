@@ -1,5 +1,6 @@
 subdir('page')
 
 library_sources += files(
+  'page_data.cpp',
   'report.cpp',
 )

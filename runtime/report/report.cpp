@@ -1,110 +1,48 @@
 #include <dynmsg/report.hpp>
 
 #include <algorithm>
-#include <array>
-#include <unordered_map>
+#include <cstdint>
 #include <utility>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <dynmsg/explain.hpp>
 
-#include "runtime/base/output_buffer.hpp"
-#include "runtime/base/wording.hpp"
-#include "runtime/json/quoting.hpp"
 #include "runtime/report/page/sources.hpp"
-
-// The page gets its data as JSON, whose layout page/model.js describes.
+#include "runtime/report/page_data.hpp"
 
 namespace dynmsg {
 namespace detail {
 namespace {
 
 constexpr std::size_t longest_value = 256;
-constexpr std::size_t longest_value_when_short_of_room = 64;
-
-/// A JSON string that cannot end the script element around it.
-std::string json_string(std::string_view text) {
-  OutputBuffer quoted(SIZE_MAX);
-  json::append_quoted(quoted, printable(text));
-  std::string safe;
-  for (const char character : quoted.view()) {
-    safe += character == '<' ? std::string_view("\\u003c") : std::string_view(&character, 1);
-  }
-  return safe;
-}
-
-void separate(std::string& list) {
-  if (!list.empty()) list += ',';
-}
-
-/// A JSON array without its brackets, in which each item occurs once.
-class Table {
- public:
-  template <class ToJson>
-  std::size_t index_of(const std::string& key, ToJson&& to_json) {
-    const auto [found, is_new] = indexes_.try_emplace(key, indexes_.size());
-    if (is_new) {
-      separate(items_);
-      items_ += to_json();
-    }
-    return found->second;
-  }
-  [[nodiscard]] const std::string& items() const { return items_; }
-
- private:
-  std::unordered_map<std::string, std::size_t> indexes_;
-  std::string items_;
-};
+constexpr std::size_t longest_value_of_large_record = 64;
 
 /// Which annotations of a record are shown: all above `depth`, and the first `quota` at it.
-struct Cut {
+struct RowLimit {
   std::size_t depth = SIZE_MAX;
   std::size_t quota = 0;
 };
 
-/// The stretches of a record that the hex view has, in ascending order.
-class Excerpts {
+/// The byte ranges of a record that the hex view has, in ascending order.
+class HexRanges {
  public:
-  explicit Excerpts(std::size_t& room) : room_(room) {}
+  explicit HexRanges(std::size_t& bytes_left) : bytes_left_(bytes_left) {}
 
   void add(std::size_t offset, std::size_t size) {
-    size = std::min(size, room_);
-    room_ -= size;
+    size = std::min(size, bytes_left_);
+    bytes_left_ -= size;
     if (size == 0) return;
     if (ranges_.empty() || ranges_.back().second != offset) ranges_.emplace_back(offset, offset);
     ranges_.back().second += size;
   }
 
-  [[nodiscard]] std::string to_json(std::string_view record) const {
-    OutputBuffer out(SIZE_MAX);
-    for (const auto& [begin, end] : ranges_) {
-      out.append(fmt::format("{}[{},", out.size() == 0 ? "" : ",", begin));
-      json::append_quoted_base64(out, record.substr(begin, end - begin));
-      out.append(']');
-    }
-    return fmt::format("[{}]", out.view());
-  }
+  [[nodiscard]] const std::vector<ByteRange>& ranges() const { return ranges_; }
 
  private:
-  std::size_t& room_;
-  std::vector<std::pair<std::size_t, std::size_t>> ranges_;
+  std::size_t& bytes_left_;
+  std::vector<ByteRange> ranges_;
 };
-
-std::string_view shape_of(const Annotation& annotation) {
-  if (annotation.content == Content::message && annotation.field && annotation.field->is_map()) {
-    return "entry";
-  }
-  switch (annotation.content) {
-    case Content::message: return "message";
-    case Content::text:
-    case Content::bytes: return "text";
-    case Content::damage: return "damage";
-    case Content::group_end: return "end";
-    default: return "number";
-  }
-}
 
 }  // namespace
 }  // namespace detail
@@ -125,38 +63,43 @@ class Report::State {
     }
     ++records_shown_;
     values_left_ -= std::min<std::size_t>(values_left_, 1);
-    add_node({.size = bytes.size(),
-              .content = Content::message,
-              .type = type_ ? type_->full_name() : "message"},
-             0, name);
+    data_.add_node({.size = bytes.size(),
+                    .content = Content::message,
+                    .type = type_ ? type_->full_name() : "message"},
+                   0, name);
 
-    detail::Cut cut = choose_cut(bytes);
+    detail::RowLimit limit = choose_row_limit(bytes);
     const bool whole = bytes.size() <= bytes_left_;
-    detail::Excerpts excerpts(bytes_left_);
-    if (whole) excerpts.add(0, bytes.size());
+    detail::HexRanges hex(bytes_left_);
+    if (whole) hex.add(0, bytes.size());
     hex_is_partial_ |= !whole;
     const std::size_t longest =
-        whole ? detail::longest_value : detail::longest_value_when_short_of_room;
+        whole ? detail::longest_value : detail::longest_value_of_large_record;
     std::vector<std::size_t> path_sizes{0};
+    bool shows_fault = false;
     const auto show = [&](const Annotation& annotation) {
       const std::size_t depth = annotation.depth;
-      if (depth > cut.depth || (depth == cut.depth && cut.quota == 0)) {
+      if (depth > limit.depth || (depth == limit.depth && limit.quota == 0)) {
         ++values_left_out_;
         return true;
       }
-      if (depth == cut.depth) --cut.quota;
+      if (depth == limit.depth) --limit.quota;
       --values_left_;
       path_sizes.resize(depth + 1);
-      add_node(annotation, depth + 1, annotation.path.substr(path_sizes.back()));
+      shows_fault |= annotation.fault.has_value();
+      data_.add_node(annotation, depth + 1, annotation.path.substr(path_sizes.back()));
       path_sizes.push_back(annotation.path.size());
       const std::size_t head = annotation.value_offset - annotation.offset;
       const std::size_t body = annotation.content == Content::message ? 0 : detail::longest_value;
-      if (!whole) excerpts.add(annotation.offset, std::min(annotation.size, head + body));
+      if (!whole) hex.add(annotation.offset, std::min(annotation.size, head + body));
       return true;
     };
     Result<void> explained = annotate(bytes, show, longest);
-    detail::separate(excerpts_);
-    excerpts_ += excerpts.to_json(bytes);
+    data_.add_bytes(bytes, hex.ranges());
+    if (!explained && !shows_fault) {
+      notes.push_back(
+          fmt::format("Damaged: {}: {}", name, explained.error().with_hint("").to_string()));
+    }
     return explained;
   }
 
@@ -179,15 +122,13 @@ class Report::State {
   [[nodiscard]] std::string html() const {
     std::vector<std::string> all_notes = notes;
     for (const std::string& omission : omissions()) {
-      all_notes.push_back(detail::json_string("Shortened: " + omission + '.'));
+      all_notes.push_back("Shortened: " + omission + '.');
     }
-    return fmt::format(
-        R"({}{{"title":{},"notes":[{}],"texts":[{}],"kinds":[{}],"nodes":[{}],"bytes":[{}]}}{})",
-        detail::page_before_data, detail::json_string(options_.title), fmt::join(all_notes, ","),
-        texts_.items(), kinds_.items(), nodes_, excerpts_, detail::page_after_data);
+    return fmt::format("{}{}{}", detail::page_before_data, data_.json(options_.title, all_notes),
+                       detail::page_after_data);
   }
 
-  std::vector<std::string> notes;  // As JSON.
+  std::vector<std::string> notes;
 
  private:
   Result<void> annotate(std::string_view bytes, const AnnotationVisitor& visit,
@@ -196,7 +137,7 @@ class Report::State {
     return type_ ? explain(bytes, *type_, visit, options) : explain(bytes, visit, options);
   }
 
-  [[nodiscard]] detail::Cut choose_cut(std::string_view bytes) const {
+  [[nodiscard]] detail::RowLimit choose_row_limit(std::string_view bytes) const {
     // Each annotation has a byte of its own.
     if (bytes.size() <= values_left_) return {};
     std::vector<std::size_t> counts;
@@ -207,35 +148,11 @@ class Report::State {
     };
     // The second pass returns any fault.
     static_cast<void>(annotate(bytes, count, 0));
-    detail::Cut cut{0, values_left_};
-    while (cut.depth < counts.size() && counts[cut.depth] <= cut.quota) {
-      cut.quota -= counts[cut.depth++];
+    detail::RowLimit limit{0, values_left_};
+    while (limit.depth < counts.size() && counts[limit.depth] <= limit.quota) {
+      limit.quota -= counts[limit.depth++];
     }
-    return cut;
-  }
-
-  void add_node(const Annotation& annotation, std::size_t depth, std::string_view step) {
-    const std::string_view name = annotation.field ? annotation.field->name() : "";
-    const std::string kind =
-        fmt::format(R"([{},{},{},{},"{}",{},{}])", text(name), text(annotation.type),
-                    text(annotation.note), annotation.number, detail::shape_of(annotation),
-                    annotation.field && annotation.field->is_list(), annotation.guessed);
-    const std::array numbers{depth,
-                             annotation.offset,
-                             annotation.size,
-                             annotation.value_offset - annotation.offset,
-                             kinds_.index_of(kind, [&]() -> const std::string& { return kind; }),
-                             text(step),
-                             text(annotation.value),
-                             text(annotation.fault ? annotation.fault->message() : "")};
-    for (const std::size_t number : numbers) {
-      detail::separate(nodes_);
-      nodes_ += fmt::format_int(number).c_str();
-    }
-  }
-
-  std::size_t text(std::string_view content) {
-    return texts_.index_of(std::string(content), [&] { return detail::json_string(content); });
+    return limit;
   }
 
   std::optional<MessageType> type_;
@@ -243,10 +160,7 @@ class Report::State {
   std::size_t values_left_;
   std::size_t bytes_left_;
 
-  detail::Table texts_;
-  detail::Table kinds_;
-  std::string nodes_;
-  std::string excerpts_;
+  detail::PageData data_;
 
   std::uint64_t records_shown_ = 0;
   std::uint64_t records_left_out_ = 0;
@@ -269,7 +183,7 @@ Report::State& Report::state() const {
 Result<void> Report::add(std::string_view name, std::string_view bytes) {
   return state().add(name, bytes);
 }
-void Report::add_note(std::string_view text) { state().notes.push_back(detail::json_string(text)); }
+void Report::add_note(std::string_view text) { state().notes.emplace_back(text); }
 std::vector<std::string> Report::omissions() const { return state().omissions(); }
 std::string Report::html() const { return state().html(); }
 

@@ -18,7 +18,6 @@ cli_tests = [
   'real_onnx',
   'real_streams',
   'real_tensorflow',
-  'report',
   'show',
   'stats',
 ]
@@ -33,6 +32,17 @@ if python.found()
       depends: [dynmsg_cli, example_programs],
       env: {'DYNMSG_PROGRAM': dynmsg_cli.full_path()},
       suite: name in ['cores', 'plugin_host'] ? 'threads' : [],
+      timeout: 600,
+    )
+  endforeach
+  foreach name, browser : {'cli_report': 'chromium', 'cli_report_firefox': 'firefox'}
+    test(
+      name,
+      python,
+      args: ['-B', '-m', 'unittest', 'report_test', 'report_search_test', 'report_narrow_test'],
+      workdir: meson.current_source_dir(),
+      depends: dynmsg_cli,
+      env: {'DYNMSG_PROGRAM': dynmsg_cli.full_path(), 'DYNMSG_BROWSER': browser},
       timeout: 600,
     )
   endforeach

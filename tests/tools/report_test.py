@@ -1,13 +1,11 @@
-"""The page of dynmsg report, in Chromium."""
+"""The page of dynmsg report: its views, notes and limits."""
 
 import json
 import re
 import unittest
 
-from browser import Browser, find_chromium
-from cli_case import BOOK, SHELF, CliCase, delimited
-
-CHROMIUM = find_chromium()
+from cli_case import BOOK, SHELF, delimited
+from page_case import PageCase
 
 
 def luminance(colour):
@@ -17,31 +15,7 @@ def luminance(colour):
     return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
 
 
-class ReportTest(CliCase):
-    @classmethod
-    def setUpClass(cls):
-        cls.page = Browser(CHROMIUM)
-        cls.addClassCleanup(cls.page.close)
-
-    def open(self, *arguments, **options):
-        outcome = self.dynmsg("report", *arguments, "-o", "page.html", **options)
-        self.page.open(self.folder / "page.html")
-        return outcome
-
-    def tearDown(self):
-        for trouble in ("Runtime.exceptionThrown", "Log.entryAdded"):
-            self.assertEqual(self.page.reported(trouble), [])
-        requests = self.page.reported("Network.requestWillBeSent")
-        self.assertEqual(
-            [r["request"]["url"] for r in requests], [(self.folder / "page.html").as_uri()]
-        )
-
-    def text(self, selector):
-        return "".join(self.page.texts(selector))
-
-    def labels(self):
-        return self.page.texts("#tree .label")
-
+class ReportTest(PageCase):
     def test_text_that_looks_like_markup_stays_text(self):
         texts = [
             "</script><script>document.body.remove()</script>",
@@ -53,7 +27,7 @@ class ReportTest(CliCase):
         self.open(*BOOK, self.write("<img src=x>&amp;.json", json.dumps(book)))
         self.assertEqual(self.page.texts("#tree .content.text"), [f'"{text}"' for text in texts])
         self.assertEqual(self.labels()[-1], 'copies["<h1>key</h1>"]')
-        self.assertIn('copies["<h1>key</h1>"]', self.text(".tile"))
+        self.assertIn('"<h1>key</h1>"', self.text(".tile"))
         self.assertEqual(self.page.texts("h1, title"), ["<img src=x>&amp;.json"] * 2)
         self.page.press("/", *"<img src=x o")
         self.assertEqual(self.text("#value"), f'"{texts[2]}"')
@@ -144,18 +118,18 @@ class ReportTest(CliCase):
             return back < 0.5
 
         self.open(*SHELF, "shelf.binpb")
-        for scheme in ("dark", "light"):
+        # Firefox's protocol cannot change the system's setting.
+        for scheme in ("dark", "light") if hasattr(self.page, "prefer") else ():
             self.page.prefer(scheme)
             self.assertEqual(is_dark(), scheme == "dark")
+        self.assertFalse(is_dark())
         self.page.click("#theme")
         self.assertTrue(is_dark())
 
     def test_only_the_rows_in_view_exist_and_scrolling_reaches_the_last(self):
         self.open(*BOOK, stdin=b"\x12\x03abc" * 20_000)
         self.assertLess(len(self.page.texts(".row")), 100)
-        self.page.evaluate(
-            "for (const id of ['tree', 'hex']) document.getElementById(id).scrollTop = 1e9"
-        )
+        self.page.each("#tree, #hex", "node.scrollTop = node.scrollHeight")
         self.page.settle()
         self.assertEqual(self.labels()[-1], "authors[19999]")
         self.assertEqual(self.page.texts(".address")[-1], f"{100_000 - 16:08x}")
@@ -196,11 +170,85 @@ class ReportTest(CliCase):
     def test_damage_is_shown_and_gives_status_1(self):
         self.open(*SHELF, stdin=self.read("shelf.binpb")[:20], status=1)
         self.page.click("#notes button")
-        self.page.click("#notes button")
         self.assertEqual(self.text("#path"), "books[0].title")
         self.assertIn("but only 6 remain", self.text("#value"))
         self.open(*BOOK, "--framing=delimited", stdin=b"\x02\x18\x07\x09a", status=1)
         self.assertIn("Damaged: standard input: record 2", self.text("#notes"))
+        self.assertIn("may be cut short", self.text("#notes"))
+
+    def test_one_cut_is_one_fault_however_many_messages_it_shortens(self):
+        text = 'node { name: "?" } node { attr { key: "k" value { s: "a long value" } } }'
+        graph = self.dynmsg("convert", "-t", "GraphDef", "--from=txtpb", "--to=binpb", stdin=text)
+        self.open("-t", "GraphDef", stdin=graph.data[:-3], status=1)
+        self.assertRegex(self.text("#notes"), "go to 1 fault. It is at byte 14: .*may be cut short")
+        self.page.click("#notes button")
+        self.assertEqual(self.text("#path"), 'node[1].attr["k"].s')
+        self.assertIn("may be cut short", self.text("#value"))
+        self.open("-t", "GraphDef", stdin=graph.data[:-3].replace(b"?", b"\xff"), status=1)
+        self.assertIn("go to 2 faults", self.text("#notes"))
+
+    def test_a_stream_that_was_read_as_one_record_gets_the_hint(self):
+        self.open(*BOOK, stdin=delimited(*[b"\x0a\x05title"] * 9), status=1)
+        self.assertIn("--framing delimited", self.text("#notes"))
+
+    def test_a_page_of_some_records_says_that_it_is_partial(self):
+        outcome = self.open(*BOOK, "books.jsonl", "--limit=1")
+        self.assertIn("Partial: reading stopped at --limit 1", self.text("#notes"))
+        self.open(*BOOK, "books.jsonl", "--resume-token", outcome.err.split()[-1])
+        self.assertIn("Partial: the records before", self.text("#notes"))
+        for arguments in [
+            (*BOOK, "books.jsonl", "--limit=99"),
+            (*SHELF, "shelf.binpb", "--limit=1"),
+        ]:
+            self.open(*arguments)
+            self.assertNotIn("Partial", self.text("#notes"))
+
+    def test_a_zoomed_treemap_follows_the_selection(self):
+        self.open(*SHELF, "shelf.binpb")
+        self.click_tile("books[*]")
+        self.page.press("+")
+        for query, zoomed, tile in [
+            ("books[1].title", "books[*]", "title"),
+            ("checked.seconds", "checked", "seconds"),
+            ("name", "shelf.binpb", "name"),
+        ]:
+            self.page.press("/", *query)
+            self.assertEqual(self.text("#zoomed"), zoomed)
+            self.assertRegex(self.text('.tile[aria-selected="true"]'), f"^{tile}")
+            self.page.press("Escape")
+
+    def test_arrow_keys_pass_a_map_entry_that_has_only_a_key(self):
+        self.open(*BOOK, stdin=b"\x2a\x09\x0a\x07central\x18\x07")
+        self.page.click(".tile")
+        self.assertEqual(self.text("#path"), 'copies["central"]')
+        self.page.press("ArrowRight")
+        self.assertEqual(self.text("#path"), "year")
+
+    def test_a_fields_number_does_not_run_into_its_size(self):
+        self.open(stdin=b"\x0a" + delimited(b"a " * 154 + b"a"))
+        self.assertEqual(self.page.texts(".tile"), ["field 1 (312 B)"])
+
+    def test_a_reload_keeps_the_place(self):
+        def state():
+            shown = self.page.texts("#record, #path, #found, #zoomed, #theme, .label, .tile")
+            return shown, self.page.each("input", "[node.value, node.checked]")
+
+        self.open(*BOOK, "books.jsonl")
+        fresh = state()
+        self.page.click("#theme")
+        self.page.click("#merge")
+        self.search("record 2")
+        self.page.press("Escape", "*", "ArrowDown")
+        self.page.click("#zoom-in")
+        before = state()
+        self.assertEqual(self.place()[:2], ("record 2", "title"))
+        self.page.reload()
+        self.assertEqual(state(), before)
+        self.assertNotEqual(before, fresh)
+
+        self.dynmsg("report", *SHELF, "shelf.binpb", "-o", "page.html")
+        self.page.reload()
+        self.assertEqual(self.text("#path"), "shelf.binpb")
 
     def test_without_a_type_guesses_are_marked(self):
         self.open("shelf.binpb")

@@ -2,9 +2,16 @@ const hexText = (number, digits) => number.toString(16).padStart(digits, "0");
 
 /** The bytes of the selected node's record. */
 class HexView {
-  static width = 16;
+  static scrollbarWidth = 16;
 
   constructor(box, select) {
+    this.box = box;
+    this.fit();
+    new ResizeObserver(() => {
+      const before = this.width;
+      this.fit();
+      if (this.width !== before) this.draw();
+    }).observe(box);
     this.rows = new Rows(box, (index) => this.makeRow(index));
 
     const moveTo = (offset) => {
@@ -22,32 +29,49 @@ class HexView {
     onKeys(box, {
       ArrowRight: step(() => 1),
       ArrowLeft: step(() => -1),
-      ArrowDown: step(() => HexView.width),
-      ArrowUp: step(() => -HexView.width),
-      PageDown: step(() => HexView.width * this.rows.page),
-      PageUp: step(() => -HexView.width * this.rows.page),
+      ArrowDown: step(() => this.width),
+      ArrowUp: step(() => -this.width),
+      PageDown: step(() => this.width * this.rows.page),
+      PageUp: step(() => -this.width * this.rows.page),
       Home: step(() => -Infinity),
       End: step(() => Infinity),
     });
+  }
+
+  /** Chooses how many bytes a row has, so that none is out of sight. */
+  fit() {
+    const probe = this.box.appendChild(element("div", "row"));
+    const fits = (width) => {
+      probe.textContent = "0".repeat(11 + 4 * width);
+      return probe.offsetWidth <= this.box.offsetWidth - HexView.scrollbarWidth;
+    };
+    this.width = [16, 8].find(fits) ?? 4;
+    probe.remove();
   }
 
   show(node) {
     if (node.record !== this.selected?.record) this.byteAt = bytesOf(node.record);
     this.selected = node;
     this.cursor = this.wanted ?? node.offset;
+    // A field that was selected in another view comes into sight with its first few rows.
+    const last = Math.min(node.offset + node.size - 1, node.offset + 2 * this.width);
+    if (this.wanted === undefined && node.depth > 0) this.draw(last);
     this.wanted = undefined;
     const record = root.children.length > 1 ? ` of ${node.record.label}` : "";
     byId("cursor").textContent = `offset ${this.cursor} (0x${hexText(this.cursor, 1)})${record}`;
-    this.rows.show(Math.ceil(node.record.size / HexView.width),
-      Math.floor(this.cursor / HexView.width));
+    this.draw();
+  }
+
+  draw(offset = this.cursor) {
+    this.rows.show(Math.ceil(this.selected.record.size / this.width), Math.floor(offset / this.width));
   }
 
   makeRow(index) {
     const node = this.selected;
-    const start = index * HexView.width;
+    const start = index * this.width;
     const digits = element("span", "digits");
     const characters = element("span", "characters");
-    for (let offset = start; offset < start + HexView.width; ++offset) {
+    for (let offset = start; offset < start + this.width; ++offset) {
       if (offset >= node.record.size) {
         digits.append("   ");
         continue;

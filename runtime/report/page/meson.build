@@ -1,8 +1,11 @@
 # The report's page is compiled into the library. Meson configures again when one of these changes.
 fs = import('fs')
 script = ''
-foreach part : ['model.js', 'rows.js', 'tree.js', 'hex.js', 'treemap.js', 'main.js']
-  script += fs.read(part)
+parts = [
+  'model', 'packed', 'paths', 'rows', 'tree', 'hex', 'treemap', 'search', 'details', 'place', 'main',
+]
+foreach part : parts
+  script += fs.read(part + '.js')
 endforeach
 page = fs.read('page.html').replace('/* style */', fs.read('page.css')).replace('/* script */', script)
 halves = page.split('/* data */')

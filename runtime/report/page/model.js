@@ -1,12 +1,14 @@
 // The data. `nodes` has eight numbers for each node, in the order of the bytes: its depth (0 for a
 // record), offset, size, the size of its tag and length, an index into `kinds`, and indexes into
 // `texts` for its step of the path (a record's name), its value and its fault. `bytes` has, for each
-// record, the stretches that the page holds: an offset and base64.
+// record, the ranges that the page holds: an offset and base64.
 const data = JSON.parse(document.getElementById("data").textContent);
 
-const kinds = data.kinds.map(([name, type, note, number, shape, isList, guessed]) => ({
-  name: data.texts[name], type: data.texts[type], note: data.texts[note],
-  number, shape, isList, guessed,
+// `enumeration` is given for a packed list of enum values: whether it is `closed`, and its `names`
+// by number. `isCut` and `hint` are about the node's fault.
+const kinds = data.kinds.map(([name, type, note, hint, number, shape, isList, guessed, isCut, enumeration]) => ({
+  name: data.texts[name], type: data.texts[type], note: data.texts[note], hint: data.texts[hint],
+  number, shape, isList, guessed, isCut, enumeration,
 }));
 const omittedKind = { name: "", type: "", note: "left out to keep the page small", shape: "omitted" };
 
@@ -27,6 +29,9 @@ class WireNode {
     this.open = false;
   }
 
+  /** The node of the tree that shows it. Only a number of a packed list has none of its own. */
+  get row() { return this; }
+
   get isBranch() { return this.children?.length > 0; }
 
   get label() {
@@ -36,16 +41,16 @@ class WireNode {
   }
 
   /** From its record down to the node itself. */
-  get lineage() {
-    const lineage = [];
-    for (let node = this; node.depth >= 0; node = node.parent) lineage.push(node);
-    return lineage.reverse();
+  get ancestry() {
+    const ancestry = [];
+    for (let node = this.row; node.depth >= 0; node = node.parent) ancestry.push(node);
+    return ancestry.reverse();
   }
 
-  get path() { return this.lineage.slice(1).map((node) => node.step).join(""); }
+  get path() { return this.ancestry.slice(1).map((node) => node.step).join(""); }
 
   /** The value of a map's entry stands for the entry. */
-  get held() {
+  get unwrapped() {
     const isValue = (child) => child.kind.number === 2;
     return (this.kind.shape === "entry" && this.children.findLast(isValue)) || this;
   }
@@ -71,48 +76,35 @@ function lastNotAfter(items, offset) {
 }
 
 const root = new WireNode(null, { shape: "message" }, 0, 0);
-const nodes = [];
 for (let at = 0, last = root; at < data.nodes.length; at += 8) {
   const row = data.nodes;
   while (last.depth >= row[at]) last = last.parent;
   last = new WireNode(last, kinds[row[at + 4]], row[at + 1], row[at + 2], row[at + 3],
     data.texts[row[at + 5]], data.texts[row[at + 6]], data.texts[row[at + 7]]);
-  nodes.push(last);
 }
 for (const record of root.children) root.size += record.size;
-// A message's parts cover it, so whatever they do not cover was left out.
-for (const node of nodes) {
-  if (!node.children) continue;
+
+/** All in the order of the bytes, each at its `index`. */
+const nodes = [];
+root.children.forEach(function addToIndex(node) {
+  node.index = nodes.push(node) - 1;
+  if (!node.children) return;
+  // A message's parts cover it, so whatever they do not cover was left out.
   const last = node.children.at(-1);
   const covered = last ? last.offset + last.size : node.offset + node.head;
   const rest = node.offset + node.size - covered;
   if (rest > 0) new WireNode(node, omittedKind, covered, rest);
-}
+  node.children.forEach(addToIndex);
+});
 
 /** A function from an offset in the record to its byte, or to NaN if the page lacks it. */
 function bytesOf(record) {
-  const stretches = data.bytes[record.position - 1].map(([offset, base64]) => (
+  const ranges = record.ranges ??= data.bytes[record.position - 1].map(([offset, base64]) => (
     { offset, text: atob(base64) }));
   return (offset) => {
-    const stretch = lastNotAfter(stretches, offset);
-    return stretch ? stretch.text.charCodeAt(offset - stretch.offset) : NaN;
+    const range = lastNotAfter(ranges, offset);
+    return range ? range.text.charCodeAt(offset - range.offset) : NaN;
   };
-}
-
-/** The nodes whose step or value contains the query, in any case, or whose path it is. */
-function search(query) {
-  if (!query) return [];
-  const lower = query.toLowerCase();
-  const hits = new Set(data.texts.filter((text) => text.toLowerCase().includes(lower)));
-  const spelled = [];  // For each depth: how much of the query the path spells, or -1.
-  return nodes.filter((node) => {
-    const before = spelled[node.depth - 1];
-    const follows = before >= 0 && query.startsWith(node.step, before);
-    spelled[node.depth] = node.depth === 0 ? 0 : follows ? before + node.step.length : -1;
-    const isPath = node.step !== "" && spelled[node.depth] === query.length;
-    const isKey = node.parent.kind.shape === "entry" && node.kind.number === 1;
-    return isPath || hits.has(node.step) || (hits.has(node.value) && !isKey) || hits.has(node.fault);
-  });
 }
 
 function sizeText(bytes) {

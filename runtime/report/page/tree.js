@@ -1,14 +1,14 @@
 /** The first values of a message, on one line. */
-function preview(node, room = 140) {
-  const held = node.held;
-  if (!held.children) return held.value;
+function preview(node, maxLength = 140) {
+  const unwrapped = node.unwrapped;
+  if (!unwrapped.children) return unwrapped.value;
   let text = "";
-  for (const child of held.children) {
-    if (text.length >= room) return `{ ${text}\u2026 }`;
+  for (const child of unwrapped.children) {
+    if (text.length >= maxLength) return `{ ${text}\u2026 }`;
     if (child.kind.shape === "end") continue;
     const label = child.kind.isList ? child.kind.name : child.label;
-    const rest = preview(child, room - text.length - label.length - 3);
-    text += `${label}${child.held.children ? "" : ":"} ${rest} `;
+    const rest = preview(child, maxLength - text.length - label.length - 3);
+    text += `${label}${child.unwrapped.children ? "" : ":"} ${rest} `;
   }
   return text ? `{ ${text}}` : "{}";
 }
@@ -76,7 +76,7 @@ class TreeView {
 
   show(node) {
     this.selected = node;
-    const closed = node.lineage.slice(0, -1).filter((above) => !above.open);
+    const closed = node.ancestry.slice(0, -1).filter((above) => !above.open);
     for (const above of closed) above.open = true;
     if (closed.length > 0 || this.visible.length === 0) this.list();
     this.rows.show(this.visible.length, this.visible.indexOf(node));

@@ -2,6 +2,7 @@
 class Group {
   constructor(parent, label, merges) {
     Object.assign(this, { parent, label, merges, nodes: [], size: 0 });
+    this.depth = parent ? parent.depth + 1 : 0;
   }
 
   get path() {
@@ -21,7 +22,9 @@ class Group {
     if (this.sorted) return this.sorted;
     this.byKey = new Map();
     for (const node of this.nodes) {
-      for (const child of node.held.children ?? []) {
+      // An entry without a value holds only its key, which gets no tile.
+      if (node.unwrapped.kind.shape === "entry") continue;
+      for (const child of node.unwrapped.children ?? []) {
         const key = this.keyOf(child);
         if (!this.byKey.has(key)) {
           this.byKey.set(key, new Group(this, this.merges ? key : child.label, this.merges));
@@ -39,17 +42,24 @@ class Group {
     if (!(this.largest?.size >= node.size)) this.largest = node;
   }
 
+  largestIn(record) {
+    const larger = (best, node) => node.record !== record || best?.size >= node.size ? best : node;
+    return this.nodes.reduce(larger, undefined);
+  }
+
+  isWithin(group) { return this === group || (this.parent?.isWithin(group) ?? false); }
+
   /** The groups below this one, which must be the top, that hold the node, outermost first. */
-  trailTo(node) {
-    const trail = [];
+  groupsAround(node) {
+    const groups = [];
     let group = this;
-    for (const step of node.lineage) {
+    for (const step of node.ancestry) {
       if (step.parent.kind.shape === "entry") continue;
       group = group.parts.length > 0 && group.byKey.get(group.keyOf(step));
       if (!group) break;
-      trail.push(group);
+      groups.push(group);
     }
-    return trail;
+    return groups;
   }
 }
 
@@ -88,14 +98,25 @@ class TreemapView {
     this.tiles = new Map();
     this.regroup();
 
-    const choose = (group) => group && select(group.largest);
+    // A tile that stands for all records leads to its field in the current one.
+    const choose = (group) => {
+      if (!group) return;
+      const { record } = this.selected;
+      const node = group.merges ? group.largestIn(record) : group.largest;
+      let nearest = node;
+      for (let outer = group.parent; !nearest; outer = outer.parent) nearest = outer.largestIn(record);
+      this.chosen = group;
+      select(nearest);
+      if (!node) showAbsence(record, group, select);
+    };
     const step = (count) => () => {
       const groups = [...this.tiles.keys()];
       choose(groups[clamp(groups.indexOf(this.current) + count, 0, groups.length - 1)]);
     };
     const zoomIn = () => {
-      const trail = this.top.trailTo(this.selected);
-      this.zoom(trail.findLast((group) => group.parts.length > 0) ?? this.zoomed);
+      let group = this.group;
+      while (group.parts.length === 0 && group.depth > this.home.depth) group = group.parent;
+      this.zoom(group);
     };
     const zoomOut = () => this.zoom(this.zoomed === this.home ? this.home : this.zoomed.parent);
     box.addEventListener("click", (event) => choose(event.target.group));
@@ -104,6 +125,7 @@ class TreemapView {
     byId("zoom-out").addEventListener("click", zoomOut);
     byId("merge").addEventListener("change", () => {
       this.regroup();
+      this.show(this.selected);
       this.draw();
     });
     onKeys(box, {
@@ -134,7 +156,7 @@ class TreemapView {
     this.box.replaceChildren(...this.tiles.values());
     byId("zoomed").textContent = this.zoomed.path;
     byId("zoom-out").disabled = this.zoomed === this.home;
-    if (this.selected) this.show(this.selected);
+    this.mark();
   }
 
   /** What the tiles leave free stands for tags, lengths, map keys and parts too small to draw. */
@@ -156,8 +178,12 @@ class TreemapView {
   }
 
   makeTile(group, { x, y, width, height }, level, hue) {
-    const full = `${group.label}  ${sizeText(group.size)}`;
-    const caption = width >= 6.5 * full.length + 8 ? full : group.label;
+    const name = /^\d+$/.test(group.label) ? `field ${group.label}` : group.label;
+    // Two numbers side by side would read as one.
+    const full = /\d$/.test(name) ? `${name} (${sizeText(group.size)})` : `${name}  ${sizeText(group.size)}`;
+    // The entries of a map differ only in their keys.
+    const shortest = /\[(".*")\]$/s.exec(group.label)?.[1] ?? group.label;
+    const caption = [full, name].find((text) => width >= 6.5 * text.length + 8) ?? shortest;
     const tile = element("div", "tile", width >= 36 && height >= 18 ? caption : "");
     const description = `${group.path}: ${counted(group.size, "byte")}, `
       + `${shareText(group.size, root.size)}, ${counted(group.nodes.length, "occurrence")}`;
@@ -168,10 +194,22 @@ class TreemapView {
     return tile;
   }
 
+  /** If the node is outside a zoomed view, that moves to where the node is, and no deeper. */
   show(node) {
     this.selected = node;
+    this.group = this.chosen ?? this.top.groupsAround(node).at(-1);
+    this.chosen = undefined;
+    if (this.group.isWithin(this.zoomed)) return this.mark();
+    let around = this.group === this.home ? this.home : this.group.parent;
+    while (around.depth > this.zoomed.depth) around = around.parent;
+    this.zoom(around);
+  }
+
+  /** Marks the innermost tile that holds the selection. */
+  mark() {
     this.tiles.get(this.current)?.setAttribute("aria-selected", false);
-    this.current = this.top.trailTo(node).findLast((group) => this.tiles.has(group));
+    this.current = this.group;
+    while (this.current && !this.tiles.has(this.current)) this.current = this.current.parent;
     const tile = this.tiles.get(this.current);
     tile?.setAttribute("aria-selected", true);
     this.box.setAttribute("aria-activedescendant", tile?.id ?? "");

@@ -29,6 +29,18 @@ ReportOptions report_options(const Arguments& arguments) {
   return options;
 }
 
+/// The page of a part of the input must not pass for the whole.
+void note_range(Report& report, const Arguments& arguments, bool reached_limit) {
+  if (!arguments.value("resume-token").value_or("").empty()) {
+    report.add_note("Partial: the records before the resumption token are left out.");
+  }
+  if (reached_limit) {
+    report.add_note(
+        fmt::format("Partial: reading stopped at --limit {}, and any later records are left out.",
+                    arguments.count("limit").value_or(0)));
+  }
+}
+
 int run_report(Context& context) {
   const Arguments& arguments = context.arguments();
   if (context.output().is_terminal()) {
@@ -45,14 +57,16 @@ int run_report(Context& context) {
   inputs.on_fault([&](const Error& fault) {
     if (fault.code() == ErrorCode::io || inputs.framing() == Framing::single)
       throw Exception(fault);
-    report.add_note("Damaged: " +
-                    fault.with_hint("").with_file(short_name(inputs.file())).to_string());
+    const Error named = fault.with_hint("").with_file(short_name(inputs.file()));
+    report.add_note(fmt::format("Damaged: {}{}{}", named.to_string(),
+                                fault.hint().empty() ? "" : "; ", fault.hint()));
     found(fault);
   });
 
   bool converted = false;
   std::string encoded;
-  while (inputs.next()) {
+  std::uint64_t records = 0;
+  for (; inputs.next(); ++records) {
     std::string_view bytes = inputs.record().bytes;
     if (inputs.format() != Format::binpb) {
       DynamicMessage message(context.type());
@@ -65,8 +79,16 @@ int run_report(Context& context) {
       if (DynamicMessage message(*type); inputs.try_decode(message)) inputs.decode(message);
     }
     const auto added = report.add(record_label(inputs, arguments.operands.size() > 1), bytes);
-    if (!added) found(inputs.locate(added.error()));
+    if (added) continue;
+    const Error fault = inputs.locate(added.error());
+    // Advice on flags, such as the framing that the file seems to have, is unknown to the library.
+    if (status == exit_done && fault.hint().find("--") != std::string::npos) {
+      report.add_note(fmt::format("Hint: {}.", fault.hint()));
+    }
+    found(fault);
   }
+  note_range(report, arguments,
+             arguments.count("limit") == records && (inputs.several() || records == 0));
   if (converted) report.add_note("Text and JSON are shown as they would be in the wire format.");
   if (!type) report.add_note("No type was given, so what the fields hold is a guess.");
   for (const std::string& omission : report.omissions()) {

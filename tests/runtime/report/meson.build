@@ -1,0 +1,1 @@
+test_programs += {'report': {'sources': files('report_test.cpp')}}
