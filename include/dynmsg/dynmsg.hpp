@@ -32,6 +32,8 @@
 #include <dynmsg/schema.hpp>
 #include <dynmsg/stats.hpp>
 #include <dynmsg/text.hpp>
+#include <dynmsg/text_document.hpp>
+#include <dynmsg/text_header.hpp>
 #include <dynmsg/types.hpp>
 #include <dynmsg/value.hpp>
 #include <dynmsg/wire.hpp>

@@ -1,4 +1,5 @@
 library_sources += files(
+  'json_forms.cpp',
   'path.cpp',
   'path_edit.cpp',
   'path_plan.cpp',
@@ -8,4 +9,6 @@ library_sources += files(
   'projection_parser.cpp',
   'projection_plan.cpp',
   'staged_value.cpp',
+  'text_document.cpp',
+  'text_header.cpp',
 )

@@ -9,6 +9,7 @@
 #include <dynmsg/schema.hpp>
 
 #include "runtime/base/access.hpp"
+#include "runtime/message/any_type.hpp"
 #include "runtime/message/paths.hpp"
 #include "runtime/path/path_plan.hpp"
 #include "runtime/path/path_syntax.hpp"
@@ -39,10 +40,10 @@ bool follow(const PathPlan& plan, std::string_view concrete_path, bool or_inside
   const MessageDef* type = &Access::def(plan.type);
   std::vector<std::size_t> steps = {0};
   while (type != nullptr && !steps.empty() && !scanner.at_end()) {
-    const auto written = scanner.next();
-    const FieldDef* field = written && !written->anywhere ? type->find(written->name) : nullptr;
+    const auto parsed = scanner.next();
+    const FieldDef* field = parsed && !parsed->anywhere ? type->find(parsed->name) : nullptr;
     if (field == nullptr) return false;
-    const auto subscript = written->subscript;
+    const auto subscript = parsed->subscript;
 
     std::vector<std::size_t> next_steps;
     for (const std::size_t step : steps) {
@@ -65,13 +66,36 @@ bool follow(const PathPlan& plan, std::string_view concrete_path, bool or_inside
   return false;
 }
 
+/// For the calls that have nowhere to keep payloads.
+void refuse_unpacking(const PathPlan& plan) {
+  if (!plan.options.unpack_any) return;
+  raise({ErrorCode::invalid_argument, "a path with unpack_any selects only with try_select"});
+}
+
+Error any_warning(const PathPlan& plan, Source any, const std::string& path) {
+  const std::string_view url = read(any.data, any.type->fields[0]).text();
+  const Place place{.path = path};
+  if (!plan.options.unpack_any) {
+    return {ErrorCode::unsupported, fmt::format("{} does not look inside this Any", plan.text),
+            place, std::string(unpack_any_hint)};
+  }
+  const Error cause = unresolved_type_url(*Access::def(plan.type).schema, url);
+  return {cause.code(), fmt::format("{}, so {} does not look inside", cause.message(), plan.text),
+          place, cause.hint()};
+}
+
 }  // namespace
 }  // namespace detail
 
 using detail::Access;
 
 Result<Path> Path::compile(const MessageType& type, std::string_view text) {
-  auto plan = detail::compile_path(type, text);
+  return compile(type, text, {});
+}
+
+Result<Path> Path::compile(const MessageType& type, std::string_view text,
+                           const PathOptions& options) {
+  auto plan = detail::compile_path(type, text, options);
   if (!plan) return plan.error();
   return Path(std::make_shared<const detail::PathPlan>(std::move(*plan)));
 }
@@ -99,6 +123,8 @@ MessageType Path::type() const noexcept { return plan_->type; }
 
 const std::string& Path::text() const noexcept { return plan_->text; }
 
+PathOptions Path::options() const noexcept { return plan_->options; }
+
 std::vector<Field> Path::fields() const {
   std::vector<Field> fields;
   for (const detail::FieldDef* field : plan_->last_fields) {
@@ -110,11 +136,12 @@ std::vector<Field> Path::fields() const {
 bool Path::is_singular() const noexcept {
   for (const detail::PathStep& step : plan_->steps) {
     if (step.anywhere) return false;
-    // Without `..`, a step starts at one type.
-    const detail::Choice& choice = step.choices.begin()->second.front();
-    const bool is_container = choice.field->cardinality != detail::Cardinality::single;
-    if (is_container && choice.pick == detail::Pick::whole) return false;
-    if (choice.pick == detail::Pick::each) return false;
+    for (const auto& [type, choices] : step.choices) {
+      const detail::Choice& choice = choices.front();
+      const bool is_container = choice.field->cardinality != detail::Cardinality::single;
+      if (is_container && choice.pick == detail::Pick::whole) return false;
+      if (choice.pick == detail::Pick::each) return false;
+    }
   }
   return true;
 }
@@ -122,6 +149,7 @@ bool Path::is_singular() const noexcept {
 std::vector<Value> Path::select(MessageView message, const SelectOptions& options) const {
   const detail::Source root = Access::source(message);
   detail::require_type(plan_->type, *root.type);
+  detail::refuse_unpacking(*plan_);
   if (plan_->steps.empty()) return {message};
 
   std::vector<Value> values;
@@ -132,17 +160,52 @@ std::vector<Value> Path::select(MessageView message, const SelectOptions& option
 
 std::vector<PathMatch> Path::select_with_paths(MessageView message,
                                                const SelectOptions& options) const {
+  detail::refuse_unpacking(*plan_);
+  return try_select(message, {.defaults = options.defaults, .with_paths = true}).value().matches;
+}
+
+Result<Selection> Path::try_select(MessageView message, const SelectionOptions& options) const {
   const detail::Source root = Access::source(message);
   detail::require_type(plan_->type, *root.type);
-  if (plan_->steps.empty()) return {{"", message}};
+  if (plan_->steps.empty()) return Selection{{{"", message}}, {}};
 
-  std::vector<PathMatch> matches;
+  Selection selection;
+  detail::OpenPayloads payloads;
   std::string path;
   const auto found = [&](const detail::PathSpot&, Value value) {
-    matches.push_back({path, value});
+    selection.matches.push_back({options.with_paths ? path : std::string(), value});
   };
-  detail::walk_path(*plan_, root, {.found = found, .path = &path, .defaults = options.defaults});
-  return matches;
+  // An error needs the path too.
+  const bool spells = options.with_paths || plan_->options.unpack_any;
+  detail::walk_path(*plan_, root,
+                    {.found = found,
+                     .path = spells ? &path : nullptr,
+                     .defaults = options.defaults,
+                     .payloads = &payloads});
+  if (payloads.failure) return *payloads.failure;
+  for (detail::OpenPayload& payload : payloads.all) {
+    selection.payloads.push_back(std::move(payload.message));
+  }
+  return selection;
+}
+
+std::optional<Error> Path::skipped_any(MessageView message) const {
+  const detail::Source root = Access::source(message);
+  detail::require_type(plan_->type, *root.type);
+  if (!plan_->may_skip_any) return std::nullopt;
+
+  std::optional<Error> warning;
+  detail::OpenPayloads payloads;
+  std::string path;
+  const auto skipped = [&](detail::Source any) {
+    if (!warning) warning = detail::any_warning(*plan_, any, path);
+  };
+  detail::walk_path(*plan_, root,
+                    {.found = [](const detail::PathSpot&, Value) {},
+                     .path = &path,
+                     .payloads = &payloads,
+                     .skipped = skipped});
+  return warning;
 }
 
 bool Path::matches(std::string_view concrete_path) const {

@@ -1,15 +1,17 @@
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <optional>
-#include <unordered_map>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include <fmt/format.h>
 
 #include <dynmsg/path.hpp>
-#include <dynmsg/text.hpp>
 
 #include "runtime/base/access.hpp"
+#include "runtime/message/edit.hpp"
 #include "runtime/message/paths.hpp"
 #include "runtime/path/path_plan.hpp"
 #include "runtime/path/path_walk.hpp"
@@ -23,16 +25,19 @@ namespace detail {
 namespace {
 
 /// The way from a message that exists to one place. All but the last step are yet to be made.
+/// With no step, the place is that message.
 struct PathEdit {
   Source holder;
   std::size_t depth;
+  std::size_t tree;
   std::vector<Choice> route;
   const StagedValue* value = nullptr;
 };
 
-using Stage = std::function<Result<StagedValue>(const FieldDef& field, bool as_element)>;
+using Stage = std::function<Result<StagedValue>(const ValueSlot& slot)>;
 
 PathEdit edit_at(const PathSpot& spot) {
+  if (spot.field == nullptr) return {spot.holder, spot.depth, spot.tree, {}};
   Choice choice{spot.field, Pick::whole};
   if (spot.is_element && spot.field->cardinality == Cardinality::list) {
     choice.pick = Pick::index;
@@ -41,7 +46,7 @@ PathEdit edit_at(const PathSpot& spot) {
     choice.pick = Pick::key;
     choice.key = OwnedKey::of(*spot.field, spot.key);
   }
-  return {spot.holder, spot.depth, {std::move(choice)}};
+  return {spot.holder, spot.depth, spot.tree, {std::move(choice)}};
 }
 
 /// The rest of the path, from a step that found nothing. None if a wildcard leaves it no place.
@@ -81,17 +86,17 @@ Result<void> check_indexes(const PathEdit& edit, const std::string& holder_path)
   return {};
 }
 
-/// Deepest first, and from the end of each list, so that no edit disturbs a place still to come.
+/// The last payload first, then the deepest, then from the end of each list, so that no edit
+/// disturbs a place still to come.
 void order_edits(std::vector<PathEdit>& edits) {
   std::reverse(edits.begin(), edits.end());
   std::stable_sort(edits.begin(), edits.end(), [](const PathEdit& left, const PathEdit& right) {
-    return left.depth > right.depth;
+    return std::pair(left.tree, left.depth) > std::pair(right.tree, right.depth);
   });
 }
 
-MessageRef holder_of(const PathEdit& edit, Arena* arena) {
-  return Access::make<MessageRef>(
-      Target{edit.holder.type, const_cast<Message*>(edit.holder.data), arena});
+Target target_in(Arena* arena, Source message) {
+  return {message.type, const_cast<Message*>(message.data), arena};
 }
 
 MessageRef make_child(MessageRef message, const Choice& choice) {
@@ -125,22 +130,75 @@ void remove_value(MessageRef message, const Choice& choice) {
   }
 }
 
+/// Stores the edit's value, or removes what is there if it has none.
+void make_edit(const PathEdit& edit, Arena* arena) {
+  auto message = Access::make<MessageRef>(target_in(arena, edit.holder));
+  if (edit.route.empty()) {
+    if (edit.value == nullptr) return message.clear();
+    return message.copy_from(edit.value->value().as<MessageView>());
+  }
+  if (edit.value == nullptr) return remove_value(message, edit.route.back());
+  for (std::size_t at = 0; at + 1 < edit.route.size(); ++at) {
+    message = make_child(message, edit.route[at]);
+  }
+  put_value(message, edit.route.back(), edit.value->value());
+}
+
+/// Edits and packs the payloads from the inside out. Only that can fail, so the top message is
+/// changed last.
+Result<std::size_t> make_edits(const PathPlan& plan, Target root, std::vector<PathEdit> edits,
+                               OpenPayloads& payloads) {
+  order_edits(edits);
+  auto next = edits.begin();
+  std::vector<std::vector<std::pair<Source, std::string>>> packed(payloads.all.size() + 1);
+  const auto edit_tree = [&](std::size_t tree, Arena* arena) {
+    bool changed = !packed[tree].empty();
+    for (const auto& [any, bytes] : std::exchange(packed[tree], {})) {
+      store(target_in(arena, any), any.type->fields[1], text_cell(bytes));
+    }
+    for (; next != edits.end() && next->tree == tree; ++next) {
+      make_edit(*next, arena);
+      changed = true;
+    }
+    return changed;
+  };
+  for (std::size_t tree = payloads.all.size(); tree > 0; --tree) {
+    OpenPayload& payload = payloads.all[tree - 1];
+    if (!edit_tree(tree, Access::target(payload.message).arena)) continue;
+    Result<std::string> bytes =
+        payload.message.serialize({.allow_partial = true, .limits = plan.options.limits});
+    if (!bytes) return bytes.error();
+    packed[payload.parent_tree].emplace_back(payload.any, std::move(*bytes));
+  }
+  edit_tree(0, root.arena);
+  return edits.size();
+}
+
+ValueSlot slot_of(const PathEdit& edit) {
+  if (edit.route.empty()) return {.message = edit.holder.type};
+  const Choice& last = edit.route.back();
+  const bool whole = last.pick == Pick::whole;
+  const FieldDef& field = whole ? *last.field : element_field(*last.field);
+  return {&field, !whole && last.field->cardinality == Cardinality::list,
+          element_field(field).message};
+}
+
 Result<std::size_t> set_all(const PathPlan& plan, Target root, const Stage& stage) {
+  require_type(plan.type, *root.type);
   std::vector<PathEdit> edits;
-  std::unordered_map<const FieldDef*, StagedValue> staged;
+  std::map<std::pair<const FieldDef*, const MessageDef*>, StagedValue> staged;
+  OpenPayloads payloads;
   std::optional<Error> failure;
   std::string path;
 
   // Returns why the value does not suit the edit's field, if so.
   const auto add = [&](PathEdit edit) -> Result<void> {
-    const Choice& last = edit.route.back();
-    auto known = staged.find(last.field);
+    const ValueSlot slot = slot_of(edit);
+    auto known = staged.find({slot.field, slot.message});
     if (known == staged.end()) {
-      const bool whole = last.pick == Pick::whole;
-      auto value = stage(whole ? *last.field : element_field(*last.field),
-                         !whole && last.field->cardinality == Cardinality::list);
+      auto value = stage(slot);
       if (!value) return value.error();
-      known = staged.emplace(last.field, std::move(*value)).first;
+      known = staged.emplace(std::pair(slot.field, slot.message), std::move(*value)).first;
     }
     edit.value = &known->second;
     edits.push_back(std::move(edit));
@@ -153,7 +211,7 @@ Result<std::size_t> set_all(const PathPlan& plan, Target root, const Stage& stag
     }
   };
   const auto missing = [&](const PathSpot& spot, std::size_t step, const Choice& choice) {
-    const PathEdit edit{spot.holder, spot.depth, route_from(plan, step, choice)};
+    const PathEdit edit{spot.holder, spot.depth, spot.tree, route_from(plan, step, choice)};
     if (failure || edit.route.empty()) return;
     if (const auto checked = check_indexes(edit, path); !checked) {
       failure = checked.error();
@@ -161,18 +219,39 @@ Result<std::size_t> set_all(const PathPlan& plan, Target root, const Stage& stag
       failure = added.error().with_place({.path = spelled(path, edit.route)});
     }
   };
-  walk_path(plan, root, {.found = found, .missing = missing, .path = &path});
-  if (failure) return *failure;
-
-  order_edits(edits);
-  for (const PathEdit& edit : edits) {
-    MessageRef message = holder_of(edit, root.arena);
-    for (std::size_t at = 0; at + 1 < edit.route.size(); ++at) {
-      message = make_child(message, edit.route[at]);
-    }
-    put_value(message, edit.route.back(), edit.value->value());
+  if (!plan.steps.empty()) {
+    walk_path(plan, root,
+              {.found = found, .missing = missing, .path = &path, .payloads = &payloads});
+  } else if (const auto added = add({root, 0, 0, {}}); !added) {
+    return added.error();
   }
-  return edits.size();
+  if (failure) return *failure;
+  if (payloads.failure) return *payloads.failure;
+  return make_edits(plan, root, std::move(edits), payloads);
+}
+
+Result<std::size_t> clear_all(const PathPlan& plan, Target root) {
+  require_type(plan.type, *root.type);
+  const PathEdit whole{root, 0, 0, {}};
+  OpenPayloads payloads;
+  if (plan.steps.empty()) return make_edits(plan, root, {whole}, payloads);
+
+  std::vector<PathEdit> edits;
+  const auto found = [&](const PathSpot& spot, Value) {
+    if (spot.field == nullptr) {
+      // A payload goes with its `Any`.
+      const std::optional<PathSpot>& any = payloads.all[spot.tree - 1].spot;
+      edits.push_back(any ? edit_at(*any) : whole);
+    } else if (is_set(spot.holder.data, *spot.field)) {
+      edits.push_back(edit_at(spot));
+    }
+  };
+  std::string path;  // Only the error of a payload needs it.
+  walk_path(
+      plan, root,
+      {.found = found, .path = plan.options.unpack_any ? &path : nullptr, .payloads = &payloads});
+  if (payloads.failure) return *payloads.failure;
+  return make_edits(plan, root, std::move(edits), payloads);
 }
 
 }  // namespace
@@ -181,53 +260,21 @@ Result<std::size_t> set_all(const PathPlan& plan, Target root, const Stage& stag
 using detail::Access;
 
 Result<std::size_t> Path::set(MessageRef message, Value value) const {
-  const detail::Target root = Access::target(message);
-  detail::require_type(plan_->type, *root.type);
-  if (!plan_->steps.empty()) {
-    return detail::set_all(*plan_, root, [&](const detail::FieldDef& field, bool as_element) {
-      return detail::StagedValue::from_value(field, as_element, value);
-    });
-  }
-  if (value.kind() != ValueKind::message || value.as<MessageView>().type() != plan_->type) {
-    return Error(ErrorCode::type_mismatch,
-                 fmt::format("the value is no message of type {}", plan_->type.full_name()));
-  }
-  message.copy_from(value.as<MessageView>());
-  return std::size_t{1};
+  return detail::set_all(*plan_, Access::target(message), [&](const detail::ValueSlot& slot) {
+    return detail::StagedValue::from_value(slot, value);
+  });
 }
 
 Result<std::size_t> Path::set_text(MessageRef message, std::string_view text) const {
-  const detail::Target root = Access::target(message);
-  detail::require_type(plan_->type, *root.type);
-  if (!plan_->steps.empty()) {
-    return detail::set_all(*plan_, root, [&](const detail::FieldDef& field, bool as_element) {
-      return detail::StagedValue::from_typed_text(field, as_element, text);
-    });
-  }
-  if (text.starts_with('{') && text.ends_with('}')) text = text.substr(1, text.size() - 2);
-  const auto content = from_text(plan_->type, text, {.allow_partial = true});
-  if (!content) return content.error();
-  return set(message, *content);
+  return detail::set_all(*plan_, Access::target(message), [&](const detail::ValueSlot& slot) {
+    return detail::StagedValue::from_typed_text(slot, text);
+  });
 }
 
-std::size_t Path::clear(MessageRef message) const {
-  const detail::Target root = Access::target(message);
-  detail::require_type(plan_->type, *root.type);
-  if (plan_->steps.empty()) {
-    message.clear();
-    return 1;
-  }
+std::size_t Path::clear(MessageRef message) const { return try_clear(message).value(); }
 
-  std::vector<detail::PathEdit> edits;
-  const auto found = [&](const detail::PathSpot& spot, Value) {
-    if (detail::is_set(spot.holder.data, *spot.field)) edits.push_back(detail::edit_at(spot));
-  };
-  detail::walk_path(*plan_, root, {.found = found});
-  detail::order_edits(edits);
-  for (const detail::PathEdit& edit : edits) {
-    detail::remove_value(detail::holder_of(edit, root.arena), edit.route.back());
-  }
-  return edits.size();
+Result<std::size_t> Path::try_clear(MessageRef message) const {
+  return detail::clear_all(*plan_, Access::target(message));
 }
 
 }  // namespace dynmsg

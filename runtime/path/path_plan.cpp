@@ -31,6 +31,12 @@ struct TypeSet {
   void add(const MessageDef* type) {
     if (type != nullptr && members.insert(type).second) in_order.push_back(type);
   }
+  [[nodiscard]] const MessageDef* find_any() const {
+    const auto found = std::find_if(in_order.begin(), in_order.end(), [](const MessageDef* type) {
+      return type->well_known == WellKnown::any;
+    });
+    return found == in_order.end() ? nullptr : *found;
+  }
 };
 
 const MessageDef* held_type(const FieldDef& field) { return element_field(field).message; }
@@ -42,7 +48,13 @@ void add_held_types(TypeSet& types) {
   }
 }
 
-Result<std::vector<Choice>> fields_named(const TypeSet& types, const WrittenStep& step) {
+/// What one step names.
+struct StepMatches {
+  std::vector<Choice> choices;
+  const MessageDef* payload_type = nullptr;
+};
+
+Result<StepMatches> fields_named(const TypeSet& types, const ParsedStep& step) {
   std::vector<Choice> found;
   for (const MessageDef* type : types.in_order) {
     // `find` also takes an extension's bare name, which in a path would be ambiguous.
@@ -51,7 +63,7 @@ Result<std::vector<Choice>> fields_named(const TypeSet& types, const WrittenStep
       found.push_back({field, Pick::whole});
     }
   }
-  if (!found.empty()) return found;
+  if (!found.empty()) return StepMatches{std::move(found)};
 
   std::vector<std::string> names;
   for (const MessageDef* type : types.in_order) {
@@ -69,36 +81,51 @@ Result<std::vector<Choice>> fields_named(const TypeSet& types, const WrittenStep
 }
 
 /// A short name need only be unambiguous among the types that can occur.
-Result<std::vector<Choice>> fields_of_type(const TypeSet& types, std::string_view name) {
+Result<StepMatches> fields_of_type(const TypeSet& types, std::string_view name, bool in_payloads) {
   if (name.starts_with('.')) name.remove_prefix(1);
-  TypeSet held;
+  TypeSet held = in_payloads ? types : TypeSet{};
   for (const MessageDef* type : types.in_order) {
     for (const FieldDef& field : type->fields) held.add(held_type(field));
   }
   std::vector<std::string_view> names;
   for (const MessageDef* type : held.in_order) names.emplace_back(type->full_name);
-  std::vector<std::string_view> fitting;
-  for (const std::size_t at : find_by_suffix(name, names)) fitting.push_back(names[at]);
-  if (fitting.empty()) {
+  std::vector<std::string_view> matching;
+  for (const std::size_t at : find_by_suffix(name, names)) matching.push_back(names[at]);
+  if (matching.empty()) {
     return Error(ErrorCode::not_found,
                  fmt::format("{} holds no message of a type named {}",
                              types.in_order.front()->full_name, quote_excerpt(name)),
                  {}, suggest(name, names));
   }
-  if (fitting.size() > 1) {
+  if (matching.size() > 1) {
     return Error(ErrorCode::ambiguous, fmt::format("several types are named {}", quote(name)), {},
-                 fmt::format("write one of {}", fmt::join(fitting, ", ")));
+                 fmt::format("write one of {}", fmt::join(matching, ", ")));
   }
 
   std::vector<Choice> found;
   for (const MessageDef* type : types.in_order) {
     for (const FieldDef& field : type->fields) {
-      if (held_type(field) == nullptr || held_type(field)->full_name != fitting.front()) continue;
+      if (held_type(field) == nullptr || held_type(field)->full_name != matching.front()) continue;
       found.push_back(
           {&field, field.cardinality == Cardinality::single ? Pick::whole : Pick::each});
     }
   }
-  return found;
+  const MessageDef* wanted =
+      types.in_order.front()->schema->messages_by_name.find(matching.front());
+  // An `Any` inside an `Any` has no path of its own.
+  const bool can_be_payload = in_payloads && wanted != types.find_any();
+  return StepMatches{std::move(found), can_be_payload ? wanted : nullptr};
+}
+
+/// With `in_payloads`, adds every type that an `Any` can hold to `types`.
+Result<StepMatches> find_matches(TypeSet& types, const ParsedStep& step, bool in_payloads) {
+  if (in_payloads) {
+    for (const MessageDef& type : types.in_order.front()->schema->messages) {
+      if (!type.map_entry) types.add(&type);
+    }
+  }
+  return step.names_type ? fields_of_type(types, step.name, in_payloads)
+                         : fields_named(types, step);
 }
 
 Result<void> read_key(Choice& choice, std::string_view text) {
@@ -162,8 +189,10 @@ Result<void> apply_subscript(std::vector<Choice>& choices, std::string_view text
 }
 
 /// The types at which a further step can start.
-Result<TypeSet> types_after(const std::vector<Choice>& choices, bool next_is_anywhere) {
+Result<TypeSet> types_after(const StepMatches& matches, bool next_is_anywhere) {
+  const std::vector<Choice>& choices = matches.choices;
   TypeSet types;
+  types.add(matches.payload_type);
   for (const Choice& choice : choices) {
     const bool one_value =
         choice.pick != Pick::whole || choice.field->cardinality == Cardinality::single;
@@ -184,23 +213,24 @@ Result<TypeSet> types_after(const std::vector<Choice>& choices, bool next_is_any
                            is_map ? "KEY" : "0"));
 }
 
-/// Lets a `..` step into exactly those fields that can hold one of its matches.
+/// Lets a `..` step into exactly those fields that can hold one of its matches, or an `Any`.
 void add_searches(PathStep& step, const TypeSet& types) {
-  std::unordered_map<const MessageDef*, std::vector<const FieldDef*>> holders;
-  TypeSet promising;
+  std::unordered_map<const MessageDef*, std::vector<const FieldDef*>> fields_by_type;
+  TypeSet reaching;
+  reaching.add(types.find_any());
   for (const MessageDef* type : types.in_order) {
-    if (step.choices.contains(type)) promising.add(type);
-    for (const FieldDef& field : type->fields) holders[held_type(field)].push_back(&field);
+    if (step.choices.contains(type)) reaching.add(type);
+    for (const FieldDef& field : type->fields) fields_by_type[held_type(field)].push_back(&field);
   }
   std::unordered_set<const FieldDef*> searched;
-  for (std::size_t next = 0; next < promising.in_order.size(); ++next) {
-    for (const FieldDef* field : holders[promising.in_order[next]]) {
+  for (std::size_t next = 0; next < reaching.in_order.size(); ++next) {
+    for (const FieldDef* field : fields_by_type[reaching.in_order[next]]) {
       searched.insert(field);
-      promising.add(field->parent);
+      reaching.add(field->parent);
     }
   }
 
-  for (const MessageDef* type : promising.in_order) {
+  for (const MessageDef* type : reaching.in_order) {
     std::vector<Choice> matches = std::exchange(step.choices[type], {});
     auto match = matches.begin();
     for (const FieldDef& field : type->fields) {
@@ -247,39 +277,46 @@ std::span<const Choice> PathStep::choices_in(const MessageDef& type) const {
   return found == choices.end() ? std::span<const Choice>{} : found->second;
 }
 
-Result<PathPlan> compile_path(const MessageType& type, std::string_view text) {
-  PathPlan plan{type, std::string(text), {}, {}};
+Result<PathPlan> compile_path(const MessageType& type, std::string_view text,
+                              const PathOptions& options) {
+  PathPlan plan{type, std::string(text), {}, {}, options};
   PathScanner scanner(text);
   TypeSet types;
   types.add(&Access::def(type));
-  std::vector<Choice> matches;
+  StepMatches matches;
 
   while (!scanner.at_end()) {
-    const auto written = scanner.next();
-    if (!written) return written.error();
+    const auto parsed = scanner.next();
+    if (!parsed) return parsed.error();
     if (!plan.steps.empty()) {
-      auto next_types = types_after(matches, written->anywhere);
-      if (!next_types) return scanner.locate(next_types.error(), written->name);
+      auto next_types = types_after(matches, parsed->anywhere);
+      if (!next_types) return scanner.locate(next_types.error(), parsed->name);
       types = std::move(*next_types);
-      if (written->anywhere) open_containers(plan.steps.back());
+      if (parsed->anywhere) open_containers(plan.steps.back());
     }
-    if (written->anywhere) add_held_types(types);
+    if (parsed->anywhere) add_held_types(types);
 
-    auto found =
-        written->names_type ? fields_of_type(types, written->name) : fields_named(types, *written);
-    if (!found) return scanner.locate(found.error(), written->name);
+    const bool meets_any = types.find_any() != nullptr;
+    if (meets_any && (parsed->anywhere || options.unpack_any)) plan.may_skip_any = true;
+    auto found = find_matches(types, *parsed, meets_any && options.unpack_any);
+    if (!found && meets_any && !options.unpack_any && find_matches(types, *parsed, true)) {
+      found = found.error().with_hint(std::string(unpack_any_hint));
+    }
+    if (!found) return scanner.locate(found.error(), parsed->name);
     matches = std::move(*found);
-    if (const auto subscript = written->subscript) {
-      const auto applied = apply_subscript(matches, *subscript);
+    if (const auto subscript = parsed->subscript) {
+      const auto applied = apply_subscript(matches.choices, *subscript);
       if (!applied) return scanner.locate(applied.error(), *subscript);
     }
 
     PathStep& step = plan.steps.emplace_back();
-    step.anywhere = written->anywhere;
-    for (const Choice& choice : matches) step.choices[choice.field->parent].push_back(choice);
+    step.anywhere = parsed->anywhere;
+    step.payload_type = matches.payload_type;
+    for (const Choice& choice : matches.choices)
+      step.choices[choice.field->parent].push_back(choice);
     if (step.anywhere) add_searches(step, types);
   }
-  for (const Choice& choice : matches) plan.last_fields.push_back(choice.field);
+  for (const Choice& choice : matches.choices) plan.last_fields.push_back(choice.field);
   return plan;
 }
 

@@ -50,6 +50,7 @@ struct Choice {
 
 struct PathStep {
   bool anywhere = false;
+  const MessageDef* payload_type = nullptr;  ///< What `..<Type>` matches inside an `Any`.
   /// In ascending field number. Without `anywhere`, a type has at most one.
   std::unordered_map<const MessageDef*, std::vector<Choice>> choices;
 
@@ -61,9 +62,14 @@ struct PathPlan {
   std::string text;
   std::vector<PathStep> steps;
   std::vector<const FieldDef*> last_fields;
+  PathOptions options{};
+  bool may_skip_any = false;
 
   [[nodiscard]] static const PathPlan& of(const Path& path) noexcept { return *path.plan_; }
 };
+
+inline constexpr std::string_view unpack_any_hint =
+    "a path goes into an Any only with --unpack-any, or a program's option unpack_any";
 
 /// The field that describes one value of `field`: a map's value, or else itself.
 [[nodiscard]] inline const FieldDef& element_field(const FieldDef& field) noexcept {
@@ -71,6 +77,7 @@ struct PathPlan {
 }
 void element_field(const FieldDef&&) = delete;
 
-[[nodiscard]] Result<PathPlan> compile_path(const MessageType& type, std::string_view text);
+[[nodiscard]] Result<PathPlan> compile_path(const MessageType& type, std::string_view text,
+                                            const PathOptions& options = {});
 
 }  // namespace dynmsg::detail

@@ -27,8 +27,8 @@ PathScanner::PathScanner(std::string_view text) noexcept : text_(text), rest_(tr
   if (rest_ == ".") rest_.remove_prefix(1);
 }
 
-Result<WrittenStep> PathScanner::next() {
-  WrittenStep step;
+Result<ParsedStep> PathScanner::next() {
+  ParsedStep step;
   step.anywhere = take("..");
   if (!step.anywhere && !take(".") && !first_) return expected("a dot");
   first_ = false;

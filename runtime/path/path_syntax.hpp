@@ -9,7 +9,7 @@
 namespace dynmsg::detail {
 
 /// One step of a path as it is written. The views point into the path's text.
-struct WrittenStep {
+struct ParsedStep {
   bool anywhere = false;    ///< It follows `..`.
   bool names_type = false;  ///< `..<Type>`.
   std::string_view name;    ///< An extension's has its parentheses.
@@ -22,7 +22,7 @@ class PathScanner {
   explicit PathScanner(std::string_view text) noexcept;
 
   [[nodiscard]] bool at_end() const noexcept { return rest_.empty(); }
-  [[nodiscard]] Result<WrittenStep> next();
+  [[nodiscard]] Result<ParsedStep> next();
 
   /// The error, placed at the column where `part`, a piece of the text, starts.
   [[nodiscard]] Error locate(const Error& error, std::string_view part) const;

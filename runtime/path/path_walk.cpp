@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 
 #include "runtime/base/access.hpp"
+#include "runtime/base/limits.hpp"
+#include "runtime/message/any_type.hpp"
 #include "runtime/message/paths.hpp"
 #include "runtime/message/values.hpp"
 
@@ -46,8 +49,8 @@ class Walker {
 
   void run(Source root) {
     steps_ = {0};
-    enter(root, Access::def(plan_.type), 0);
-    while (!pending_.empty()) {
+    enter({root, Access::def(plan_.type), 0, 0}, nullptr);
+    while (!pending_.empty() && !(unpacks() && walk_.payloads->failure)) {
       PendingField& top = pending_.back();
       moves_.resize(top.moves_end);
       if (!top.started) {
@@ -62,13 +65,93 @@ class Walker {
   }
 
  private:
-  /// Queues the fields in which `steps_` are interested. `planned` is the message's type as the
-  /// plan's schema has it.
-  void enter(Source message, const MessageDef& planned, std::size_t depth) {
+  struct Visited {
+    Source message;
+    const MessageDef& planned;  ///< The message's type as the plan's schema has it.
+    std::size_t depth;
+    std::size_t tree;
+  };
+
+  [[nodiscard]] bool unpacks() const {
+    return plan_.options.unpack_any && walk_.payloads != nullptr;
+  }
+
+  /// `spot` is where the message is held, or null at the top.
+  void enter(const Visited& visited, const PathSpot* spot) {
+    if (visited.planned.well_known != WellKnown::any) return queue_fields(visited, nullptr);
+    enter_any(visited, spot != nullptr ? std::optional(*spot) : std::nullopt);
+  }
+
+  /// Recurses only for an `Any` that is itself a payload, which the depth limit bounds.
+  void enter_any(const Visited& any, const std::optional<PathSpot>& spot) {
+    const auto own = [&](std::size_t index) {
+      return read(any.message.data, any.message.type->fields[index]).text();
+    };
+    const auto some_step = [&](auto holds) {
+      return std::any_of(steps_.begin(), steps_.end(),
+                         [&](std::size_t step) { return holds(plan_.steps[step]); });
+    };
+    const MessageDef* type = unpacks() ? resolve_type_url(*any.planned.schema, own(0)) : nullptr;
+    const auto looks_inside = [&](const PathStep& step) {
+      return step.anywhere || (unpacks() && step.choices_in(any.planned).empty());
+    };
+    const auto may_match = [&](const PathStep& step) {
+      return type == &any.planned || type == step.payload_type || !step.choices_in(*type).empty();
+    };
+    if (type == nullptr) {
+      if (walk_.skipped && !own(1).empty() && some_step(looks_inside)) walk_.skipped(any.message);
+    } else if (some_step(may_match)) {
+      enter_payload(any, *type, spot);
+    }
+    queue_fields(any, type);
+  }
+
+  void enter_payload(const Visited& any, const MessageDef& type,
+                     const std::optional<PathSpot>& spot) {
+    OpenPayloads& payloads = *walk_.payloads;
+    const OpenPayload* payload =
+        payloads.open(any.message, type, any.tree, spot, plan_.options.limits);
+    if (payload == nullptr) {
+      if (walk_.path == nullptr) return;
+      std::string path = *walk_.path;
+      const std::string& inside = payloads.failure->place().path;
+      path += (path.empty() || inside.empty() ? "" : ".") + inside;
+      payloads.failure = payloads.failure->with_place({.path = path});
+      return;
+    }
+    const Visited content{Access::source(payload->message), type, any.depth + 1,
+                          payloads.all.size()};
+    const std::vector<std::size_t> outer_steps = std::exchange(steps_, {});
+    for (const std::size_t step : outer_steps) {
+      add_step(step);
+      if (plan_.steps[step].payload_type != &type) continue;
+      if (step + 1 < plan_.steps.size()) {
+        add_step(step + 1);
+      } else {
+        walk_.found({content.message, nullptr, content.depth, content.tree},
+                    Access::make<MessageView>(content.message));
+      }
+    }
+    enter(content, spot ? &*spot : nullptr);
+    steps_ = outer_steps;
+  }
+
+  /// Whether an unpacked `Any` hides its own field from the step, in favour of the payload's.
+  [[nodiscard]] bool is_hidden(const PathStep& step, const FieldDef& field,
+                               const MessageDef* payload) const {
+    if (field.parent->well_known != WellKnown::any || !unpacks()) return false;
+    if (step.anywhere) return field.index == 1;
+    return payload != nullptr && !step.choices_in(*payload).empty();
+  }
+
+  /// Queues the fields in which `steps_` are interested. `payload` is the type inside an `Any`.
+  void queue_fields(const Visited& visited, const MessageDef* payload) {
+    const auto& [message, planned, depth, tree] = visited;
     const std::size_t first = moves_.size();
     for (const std::size_t step : steps_) {
       for (const Choice& choice : plan_.steps[step].choices_in(planned)) {
-        const PathSpot spot{message, &message.type->fields[choice.field->index], depth};
+        if (is_hidden(plan_.steps[step], *choice.field, payload)) continue;
+        const PathSpot spot{message, &message.type->fields[choice.field->index], depth, tree};
         if (plan_.steps[step].anywhere ? is_set(message.data, *spot.field) : exists(spot, choice)) {
           moves_.push_back({step, &choice});
         } else if (walk_.missing && !plan_.steps[step].anywhere) {
@@ -87,7 +170,7 @@ class Walker {
       const FieldDef* field = moves_[begin].choice->field;
       while (end < moves_.size() && moves_[end].choice->field == field) ++end;
       pending_.push_back(
-          {{message, &message.type->fields[field->index], depth}, begin, end, path_size});
+          {{message, &message.type->fields[field->index], depth, tree}, begin, end, path_size});
     }
   }
 
@@ -178,7 +261,9 @@ class Walker {
     if (matched) walk_.found(spot, value);
     if (steps_.empty()) return;
     const FieldDef& planned = *moves_[pending.moves_begin].choice->field;
-    enter(Access::source(value.as<MessageView>()), *element_field(planned).message, spot.depth + 1);
+    enter({Access::source(value.as<MessageView>()), *element_field(planned).message, spot.depth + 1,
+           spot.tree},
+          &spot);
   }
 
   void add_step(std::size_t step) {
@@ -205,6 +290,31 @@ class Walker {
 };
 
 }  // namespace
+
+const OpenPayload* OpenPayloads::open(Source any, const MessageDef& type, std::size_t parent_tree,
+                                      const std::optional<PathSpot>& spot, const Limits& limits) {
+  const std::string_view bytes = read(any.data, any.type->fields[1]).text();
+  if (parent_tree == 0) outer_bytes += read(any.data, any.type->fields[0]).size + bytes.size();
+  const std::size_t level = parent_tree == 0 ? 0 : all[parent_tree - 1].level + 1;
+  const std::size_t most = memory_limit(limits, outer_bytes);
+  if (level >= depth_limit(limits) || memory >= most) {
+    failure = memory >= most ? too_much_memory(most) : too_deep(depth_limit(limits));
+    return nullptr;
+  }
+  const Limits left{depth_limit(limits) - level - 1, limits.max_size, most - memory};
+  auto message = Access::make<MessageType>(&type).parse(
+      bytes, {.allow_partial = true, .borrow = true, .limits = left});
+  if (!message) {
+    const Error& error = message.error();
+    failure =
+        Error(error.code(), fmt::format("in an Any's {}: {}", type.full_name, error.message()),
+              {.path = error.place().path}, error.hint());
+    return nullptr;
+  }
+  memory += message->space_used();
+  all.push_back({std::move(*message), any, parent_tree, level, spot});
+  return &all.back();
+}
 
 void require_type(const MessageType& planned, const MessageDef& type, std::string_view noun) {
   if (same_type(Access::def(planned), type)) return;

@@ -1,11 +1,11 @@
+#include "runtime/text/parse.hpp"
+
 #include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include <fmt/format.h>
-
-#include <dynmsg/text.hpp>
 
 #include "runtime/base/access.hpp"
 #include "runtime/base/limits.hpp"
@@ -53,8 +53,9 @@ void require_unset(const Message* message, const FieldDef& field, std::size_t of
 /// Reads one text into one tree. It recurses once for each level, which `Depth` bounds.
 class TextParser {
  public:
-  TextParser(TextScanner& scanner, const TextParseOptions& options, std::size_t memory)
-      : scanner_(scanner), options_(options), memory_(memory) {}
+  TextParser(TextScanner& scanner, const TextParseOptions& options, std::size_t memory,
+             ReadShorthand read_shorthand)
+      : scanner_(scanner), options_(options), memory_(memory), read_shorthand_(read_shorthand) {}
 
   /// Reads fields up to `closer`, for the block that opened at `start`.
   DynamicMessage read_tree(const MessageDef& type, char closer, std::size_t start, Depth depth,
@@ -73,9 +74,22 @@ class TextParser {
 
  private:
   void read_block(Target target, Depth outside) {
+    if (read_shorthand_ != nullptr && accept_shorthand(target)) return;
     const std::size_t start = scanner_.offset();
     const char closer = scanner_.open_block();
     read_fields(target, closer, start, outside.deeper(start));
+  }
+
+  [[gnu::noinline]] bool accept_shorthand(Target target) {
+    const char first = scanner_.peek();
+    if (target.type->well_known == WellKnown::none || first == '{' || first == '<') return false;
+    const std::size_t start = scanner_.offset();
+    const bool is_string = first == '"' || first == '\'';
+    const Result<DynamicMessage> message = read_shorthand_(
+        *target.type, is_string ? scanner_.string(buffer_) : scanner_.scalar_spelling(), is_string);
+    if (!message) fail_at(start, message.error());
+    Access::make<MessageRef>(target).merge(*message);
+    return true;
   }
 
   void read_fields(Target target, char closer, std::size_t start, Depth depth) {
@@ -242,8 +256,9 @@ class TextParser {
     const std::size_t start = scanner_.offset();
     const char closer = scanner_.open_block();
     const Depth inside = depth.deeper(start);
-    const DynamicMessage payload = TextParser(scanner_, options_, spare_memory(target))
-                                       .read_tree(type, closer, start, inside, 0);
+    const DynamicMessage payload =
+        TextParser(scanner_, options_, spare_memory(target), read_shorthand_)
+            .read_tree(type, closer, start, inside, 0);
     const Result<std::string> bytes =
         payload.serialize({.allow_partial = true, .limits = options_.limits});
     if (!bytes) fail_at(offset, bytes.error());
@@ -285,6 +300,7 @@ class TextParser {
   TextScanner& scanner_;
   const TextParseOptions& options_;
   std::size_t memory_;
+  ReadShorthand read_shorthand_;
   std::string buffer_;
   /// Fields without presence that were given as zero. Their bits stay set until their message ends,
   /// so that a second value is noticed.
@@ -299,11 +315,10 @@ Error placed(const Error& error, std::string_view text, std::size_t offset) {
 }
 
 }  // namespace
-}  // namespace detail
 
-Result<DynamicMessage> from_text(const MessageType& type, std::string_view text,
-                                 const TextParseOptions& options) {
-  using namespace detail;
+Result<DynamicMessage> parse_text_format(const MessageDef& type, std::string_view text,
+                                         const TextParseOptions& options,
+                                         ReadShorthand read_shorthand) {
   if (text.size() > size_limit(options.limits)) return too_large(size_limit(options.limits));
   const Result<std::string_view> body = without_byte_order_mark(text);
   if (!body) return body.error();
@@ -311,14 +326,21 @@ Result<DynamicMessage> from_text(const MessageType& type, std::string_view text,
   const std::size_t memory = memory_limit(options.limits, text.size());
   TextScanner scanner(*body);
   try {
-    return TextParser(scanner, options, memory)
-        .read_tree(Access::def(type), '\0', 0, {0, depth_limit(options.limits)},
+    return TextParser(scanner, options, memory, read_shorthand)
+        .read_tree(type, '\0', 0, {0, depth_limit(options.limits)},
                    std::min(text.size(), memory / 2));
   } catch (const TextFault& fault) {
     return placed(fault.error, *body, fault.offset);
   } catch (const ArenaLimitReached&) {
     return placed(too_much_memory(memory), *body, scanner.offset());
   }
+}
+
+}  // namespace detail
+
+Result<DynamicMessage> from_text(const MessageType& type, std::string_view text,
+                                 const TextParseOptions& options) {
+  return detail::parse_text_format(detail::Access::def(type), text, options, nullptr);
 }
 
 }  // namespace dynmsg

@@ -48,6 +48,8 @@ class TextScanner {
 
   [[nodiscard]] bool done() const noexcept { return at_ == end_; }
   [[nodiscard]] std::size_t offset() const noexcept { return offset_of(at_); }
+  /// Where the token before this one ended.
+  [[nodiscard]] std::size_t previous_end() const noexcept { return offset_of(previous_end_); }
   /// The first character of the next token, or NUL at the end.
   [[nodiscard]] char peek() const noexcept { return character_at(at_); }
 
@@ -90,6 +92,13 @@ class TextScanner {
   Float floating();
   /// Any string, number or identifier.
   void skip_scalar(std::string& buffer);
+  /// The same, and returns it as it is written.
+  std::string_view scalar_spelling() {
+    const char* const start = at_;
+    std::string buffer;
+    skip_scalar(buffer);
+    return {start, static_cast<std::size_t>(previous_end_ - start)};
+  }
 
   /// Takes an opening `{` or `<`, and returns what closes it.
   char open_block();
@@ -126,6 +135,7 @@ class TextScanner {
   }
   /// Goes to the first token at or after `at`.
   void move_to(const char* at) noexcept {
+    previous_end_ = at;
     while (at != end_ && is_space(*at)) ++at;
     at_ = at;
     if (peek() == '#') [[unlikely]] {
@@ -142,6 +152,7 @@ class TextScanner {
   const char* begin_;
   const char* at_;
   const char* end_;
+  const char* previous_end_ = nullptr;
   char line_end_;  ///< CR in a text without LF, whose first comment would else swallow the rest.
 };
 

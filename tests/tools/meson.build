@@ -20,6 +20,7 @@ cli_tests = [
   'real_tensorflow',
   'show',
   'stats',
+  'text_edit',
 ]
 
 python = find_program('python3', required: get_option('tests'))

@@ -132,6 +132,108 @@ class Set(CliCase):
         self.assertIn("found nothing to set", self.dynmsg("set", *SHELF, "books[*].year=1").err)
 
 
+class WellKnownTypes(CliCase):
+    EVENT = ("-s", "event.proto", "-t", "Event")
+
+    def setUp(self):
+        super().setUp()
+        files = ("any", "duration", "field_mask", "struct", "timestamp", "wrappers")
+        imports = "".join(f'import "google/protobuf/{name}.proto";' for name in files)
+        types = """
+            message User { string email = 1; int32 age = 2; google.protobuf.Any more = 3; }
+            message Event {
+              string email = 1;
+              google.protobuf.Any detail = 2;
+              map<string, google.protobuf.Any> named = 3;
+              google.protobuf.Timestamp created = 4;
+              repeated google.protobuf.Duration waits = 5;
+              google.protobuf.FieldMask mask = 6;
+              google.protobuf.Struct labels = 7;
+              google.protobuf.Value anything = 8;
+              google.protobuf.Int64Value count = 9;
+              google.protobuf.StringValue note = 10;
+              google.protobuf.BoolValue done = 11;
+              map<string, google.protobuf.Duration> timeouts = 12;
+            }"""
+        self.write("event.proto", 'syntax = "proto3";' + imports + types)
+        detail = self.user(email="b", age=1, more=self.user(email="c"))
+        event = {"email": "a", "detail": detail, "named": {"k": self.user(email="d")}}
+        self.write("e.json", json.dumps(event))
+
+    @staticmethod
+    def user(**fields):
+        return {"@type": "type.googleapis.com/User", **fields}
+
+    def run_on_event(self, command, *arguments):
+        return self.dynmsg(command, *self.EVENT, *arguments, "e.json")
+
+    def test_a_search_warns_once_when_it_passes_over_an_any(self):
+        for arguments in (["get", "..email"], ["set", "--clear=..email"], ["set", "..email=x"]):
+            with self.subTest(arguments):
+                outcome = self.run_on_event(*arguments)
+                self.assertEqual(outcome.err.count("warning: e.json: detail: "), 1, outcome.err)
+                self.assertIn("--unpack-any", outcome.err)
+        self.assertEqual(self.run_on_event("get", "email").err, "")
+        self.fails("get", *self.EVENT, "detail.age", "e.json", saying="--unpack-any")
+
+    def test_get_goes_into_payloads_on_request(self):
+        outcome = self.run_on_event("get", "--unpack-any", "--paths", "..email")
+        paths = ["email\ta", "detail.email\tb", "detail.more.email\tc", 'named["k"].email\td']
+        self.assertEqual((outcome.lines, outcome.err), (paths, ""))
+        for path, value in (line.split("\t") for line in paths):
+            self.assertEqual(self.run_on_event("get", "--unpack-any", path).lines, [value])
+        self.assertEqual(self.run_on_event("get", "--unpack-any", "-c", "..<User>").lines, ["3"])
+
+    def test_set_and_clear_go_into_payloads_on_request(self):
+        outcome = self.run_on_event("set", "--unpack-any", "--clear=..email", "detail.more.age=2")
+        detail = self.user(age=1, more=self.user(age=2))
+        self.assertEqual(outcome.json(), {"detail": detail, "named": {"k": self.user()}})
+        self.assertEqual(outcome.err, "")
+
+    def test_a_payload_that_cannot_be_opened_is_reported(self):
+        for command in (["get", "..email"], ["set", "--clear=..email"]):
+            flags = (*command, *self.EVENT, "--unpack-any", "--from", "txtpb")
+            unknown = self.dynmsg(*flags, stdin=r'detail { type_url: "x/Gone" value: "\n\1a" }')
+            self.assertRegex(unknown.err, "warning: .*detail: .*Gone")
+            damaged = r'detail { type_url: "x/User" value: "\n\5a" }'
+            self.fails(*flags, stdin=damaged, saying=["detail.email", "User"])
+
+    def test_a_value_may_be_in_its_json_form(self):
+        for edit, text in {
+            "created=2025-01-01T01:00:00+01:00": "created { seconds: 1735689600 }",
+            "created=seconds: 5": "created { seconds: 5 }",
+            "waits[+]=-1.5s": "waits { seconds: -1 nanos: -500000000 }",
+            'waits=["1s", "2s"]': "waits { seconds: 1 } waits { seconds: 2 }",
+            'timeouts["a"]=3s': 'timeouts { key: "a" value { seconds: 3 } }',
+            'timeouts={"a": "3s"}': 'timeouts { key: "a" value { seconds: 3 } }',
+            "mask=a.b,fooBar": 'mask { paths: "a.b" paths: "foo_bar" }',
+            'labels={"a": true}': 'labels { fields { key: "a" value { bool_value: true } } }',
+            "anything=null": "anything { null_value: NULL_VALUE }",
+            "anything=1.5": "anything { number_value: 1.5 }",
+            "anything=word": 'anything { string_value: "word" }',
+            "count=9007199254740993": "count { value: 9007199254740993 }",
+            "note=12:30": 'note { value: "12:30" }',
+            '.={created: "1970-01-01T00:00:05Z" count: -2}': "created { seconds: 5 } count { value: -2 }",
+            'timeouts=key: "a" value: "3s"': 'timeouts { key: "a" value { seconds: 3 } }',
+            "done=true": "done { value: true }",
+            'detail={"@type": "x/User", "age": 1}': r'detail { type_url: "x/User" value: "\020\001" }',
+        }.items():
+            with self.subTest(edit):
+                event = self.dynmsg("set", *self.EVENT, edit).data
+                self.assertEqual(self.dynmsg("get", *self.EVENT, ".", stdin=event).lines, [text])
+
+    def test_a_wrong_value_is_blamed_and_not_the_data(self):
+        for edit in (
+            "created=2025-13-01T00:00:00Z",
+            "waits[+]=1h",
+            "count=many",
+            "created=secs: 1",
+        ):
+            with self.subTest(edit):
+                outcome = self.fails("set", *self.EVENT, edit, "e.json", saying="in the new value")
+                self.assertNotIn("e.json", outcome.err)
+
+
 class Uniq(CliCase):
     STREAM = (*BOOK, "--framing", "delimited")
 

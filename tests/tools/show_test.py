@@ -32,7 +32,7 @@ class Show(CliCase):
         self.assertRegex(self.fails("show", stdin=b"\x08\x01\x12\x09ab").err, r"byte [23]\b")
 
     def test_text_input_needs_a_type(self):
-        self.fails("show", "shelf.txtpb", saying="-t TYPE")
+        self.fails("show", self.write("plain.txtpb", "year: 1"), saying="-t TYPE")
 
     def test_protobufs_own_types_need_no_schema(self):
         outcome = self.dynmsg("show", "-t", "FileDescriptorSet", stdin=b"\x0a\x03\x0a\x01a")

@@ -5,8 +5,15 @@
 #include "args/options.hpp"
 #include "io/in_place.hpp"
 #include "io/inputs.hpp"
+#include "io/text_headers.hpp"
 
 namespace dynmsg::cli {
+
+void Context::read_text_headers(const Command& command) {
+  header_type_ = type_from_headers(command, *this);
+  if (!header_type_ || has_type()) return;
+  arguments_.given["type"] = {std::string(header_type_->value().full_name())};
+}
 
 const Schema& Context::schema() {
   if (!schema_) return schema_.emplace(load_schema(arguments_.values("schema")));
@@ -23,12 +30,14 @@ Schema Context::load_schema(std::span<const std::string> paths) const {
 }
 
 MessageType Context::type() {
+  if (header_type_ && *header_type_) return **header_type_;
   const auto name = arguments_.value("type");
   if (!name) {
     usage_error("the message type is needed: give it with -t TYPE",
                 "dynmsg guess finds a file's type, and dynmsg describe lists all");
   }
   auto type = schema().message(*name);
+  if (!type && header_type_ && !arguments_.has("schema")) throw Exception(header_type_->error());
   if (!type && type.error().hint().empty()) {
     throw Exception(type.error().with_hint(arguments_.has("schema")
                                                ? "dynmsg describe lists the types of a schema"

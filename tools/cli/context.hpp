@@ -26,12 +26,15 @@ class Context {
 
   [[nodiscard]] const Arguments& arguments() const { return arguments_; }
 
+  /// Lets the headers of text files stand in for `-s` and `-t`. It comes before the command runs.
+  void read_text_headers(const Command& command);
+
   /// What `-s` names, or else the search path holds. Loaded at the first call.
   [[nodiscard]] const Schema& schema();
   /// Loads the paths with the import paths of `-I`; none stands for the search path.
   [[nodiscard]] Schema load_schema(std::span<const std::string> paths) const;
   [[nodiscard]] bool has_type() const { return arguments_.has("type"); }
-  /// What `-t` names.
+  /// What `-t` or a header names.
   [[nodiscard]] MessageType type();
 
   /// Tells which files are about to be read; `-` is standard input. Whatever reads records calls
@@ -68,6 +71,7 @@ class Context {
   std::string_view command_;
   std::optional<DetectedFormat> in_place_;  // The file of `-o`, if it is an input.
   std::optional<Schema> schema_;
+  std::optional<Result<MessageType>> header_type_;
   std::unique_ptr<Output> output_;
   Progress progress_;
   std::vector<std::string> closing_lines_;

@@ -56,6 +56,7 @@ int run(std::vector<std::string> words) {
   if (arguments.has("help")) return print(command_help(command));
   add_options_implied_by_output(command, arguments);
   Context context(std::move(arguments), command.name);
+  context.read_text_headers(command);
   const int status = command.run(context);
   context.finish();
   return status;

@@ -1,4 +1,6 @@
 test_programs += {
-  'path': {'sources': files('path_test.cpp')},
-  'projection': {'sources': files('projection_test.cpp'), 'dependencies': peer_dep},
+  'path': {
+    'sources': files('path_test.cpp', 'projection_test.cpp', 'text_document_test.cpp'),
+    'dependencies': peer_dep,
+  },
 }

@@ -6,6 +6,7 @@
 
 #include "tests/agreement/generate.hpp"
 #include "tests/runtime/path/projection_law.hpp"
+#include "tests/runtime/path/random_path.hpp"
 #include "tests/support/kitchen.hpp"
 #include "tests/support/seeds.hpp"
 
@@ -94,39 +95,6 @@ TEST_CASE("a projection refuses a wrong path or message, and reads a message's o
   message.set("blob", wire("Open", "count: 1 label: 'inner'"));
   projection.parse(message.get<std::string_view>("blob"), message).value();
   CHECK(to_line(message) == R"(label: "inner")");
-}
-
-/// A path that mostly follows what the message holds.
-std::string random_path(Dice& dice, MessageView message) {
-  std::string path;
-  while (!message.type().fields().empty()) {
-    Field field = dice.pick(message.type().fields());
-    for (int tries = 0; tries < 30 && !message.has(field); ++tries) {
-      field = dice.pick(message.type().fields());
-    }
-    if (dice.one_in(12) && !field.is_extension()) return fmt::format("{}..{}", path, field.name());
-    path += field.is_extension() ? fmt::format(".({})", field.full_name())
-                                 : fmt::format(".{}", field.name());
-    if (dice.one_in(5)) break;
-    std::vector<std::pair<std::string, Value>> parts;
-    if (field.is_list()) {
-      for (const Value element : message.list(field)) {
-        parts.emplace_back(fmt::format("[{}]", parts.size()), element);
-      }
-    } else if (field.is_map()) {
-      for (const auto [key, value] : message.map(field)) {
-        parts.emplace_back("[" + to_string(key) + "]", value);
-      }
-    } else {
-      parts.emplace_back("", message.get(field));
-    }
-    if (parts.empty()) break;
-    const auto& [subscript, value] = dice.pick(parts);
-    path += !subscript.empty() && dice.one_in(3) ? "[*]" : subscript;
-    if (value.kind() != ValueKind::message) break;
-    message = value.as<MessageView>();
-  }
-  return path;
 }
 
 TEST_CASE("on random messages, each path selects what it does after a full parse") {

@@ -30,8 +30,9 @@ bool wants_records(const Arguments& arguments) {
   return format.format || format.framing;
 }
 
-Path compile_path(const MessageType& type, const std::string& text) {
-  Result<Path> path = Path::compile(type, text);
+Path compile_path(const MessageType& type, const Arguments& arguments) {
+  const std::string& text = arguments.operands.front();
+  Result<Path> path = Path::compile(type, text, {arguments.has("unpack-any"), limits(arguments)});
   if (std::error_code absent; !path && std::filesystem::is_regular_file(text, absent)) {
     throw Exception(path.error().with_hint("this is a file: put a field's path before it"));
   }
@@ -41,7 +42,7 @@ Path compile_path(const MessageType& type, const std::string& text) {
 /// What the flags ask for, and what all records have given so far.
 struct Query {
   Query(const Arguments& arguments, const MessageType& type)
-      : path(compile_path(type, arguments.operands.front())),
+      : path(compile_path(type, arguments)),
         options{.defaults = arguments.has("defaults")},
         counts(arguments.has("count")),
         as_records(wants_records(arguments)),
@@ -63,6 +64,7 @@ struct Query {
   const bool with_paths;
   std::uint64_t count = 0;
   std::optional<MessageType> record_type;
+  std::optional<Error> skipped_any;  ///< The first one.
 };
 
 [[noreturn]] void refuse(const InputRecord& origin, std::string_view rule, std::string_view found) {
@@ -91,10 +93,14 @@ class MatchWriter : public Share {
   void work(const InputRecord& record) override {
     decode(record);
     origin_ = &record;
-    if (query_.with_paths) {
-      for (const PathMatch& match : query_.path.select_with_paths(message, query_.options)) {
-        write(match.path, match.value);
-      }
+    if (const auto skipped = skipped_any_ ? std::nullopt : query_.path.skipped_any(message)) {
+      skipped_any_ = record.place(*skipped);
+    }
+    if (query_.with_paths || query_.path.options().unpack_any) {
+      const auto found =
+          query_.path.try_select(message, {query_.options.defaults, query_.with_paths});
+      if (!found) throw Exception(record.place(found.error()));
+      for (const PathMatch& match : found->matches) write(match.path, match.value);
     } else {
       for (const Value value : query_.path.select(message, query_.options)) write({}, value);
     }
@@ -102,6 +108,7 @@ class MatchWriter : public Share {
 
   void hand_in() override {
     query_.count += std::exchange(count_, 0);
+    if (!query_.skipped_any) query_.skipped_any = skipped_any_;
     const InputRecord* first = std::exchange(first_origin_, nullptr);
     if (first == nullptr) return;
     if (query_.record_type) require_same(*first, *query_.record_type, *record_type_);
@@ -171,6 +178,7 @@ class MatchWriter : public Share {
   Output& output_;
   const InputRecord* origin_ = nullptr;
   std::uint64_t count_ = 0;
+  std::optional<Error> skipped_any_;
   std::optional<MessageType> record_type_;
   const InputRecord* first_origin_ = nullptr;  // Of the match that decided `record_type_`.
 };
@@ -185,6 +193,7 @@ int get(Context& context) {
   share_out(context, inputs,
             [&](Output& to) { return std::make_unique<MatchWriter>(type, query, to); });
   if (query.counts) output.print(fmt::format("{}\n", query.count));
+  if (query.skipped_any) context.warn(*query.skipped_any);
   return exit_done;
 }
 
@@ -215,7 +224,8 @@ Command get_command() {
                         {"names", 'n', "", "start each line with the record's name and a tab"},
                         {"count", 'c', "", "print only how many values there are"},
                         {"raw", 0, "", "write strings and bytes exactly, with nothing between"},
-                        {"defaults", 0, "", "print an unset field's default"}},
+                        {"defaults", 0, "", "print an unset field's default"},
+                        {"unpack-any", 0, "", "let the path go into the message in an Any"}},
                        record_output_flags(),
                        range_flags(),
                        input_flags()}),

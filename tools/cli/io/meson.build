@@ -8,4 +8,5 @@ cli_sources += files(
   'output.cpp',
   'pasted_input.cpp',
   'shares.cpp',
+  'text_headers.cpp',
 )
