@@ -1,4 +1,4 @@
-# The folder `consumer` is built by .ci/package, outside the checkout.
+# The folders `consumer` and `host` are built by .ci/package, outside the checkout.
 python = find_program('python3', required: get_option('tests'))
 if python.found()
   test(
@@ -8,4 +8,5 @@ if python.found()
     depends: [dynmsg_lib.get_shared_lib(), dynmsg_lib.get_static_lib()],
     env: {'DYNMSG_BUILD_DIR': meson.project_build_root()},
   )
+  test('layers', python, args: ['-B', files('layers_test.py')])
 endif
