@@ -18,6 +18,7 @@ cli_tests = [
   'real_onnx',
   'real_streams',
   'real_tensorflow',
+  'released',
   'show',
   'stats',
   'text_edit',
@@ -44,6 +45,7 @@ if python.found()
       workdir: meson.current_source_dir(),
       depends: dynmsg_cli,
       env: {'DYNMSG_PROGRAM': dynmsg_cli.full_path(), 'DYNMSG_BROWSER': browser},
+      suite: browser,
       timeout: 600,
     )
   endforeach
