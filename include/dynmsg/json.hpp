@@ -41,8 +41,8 @@ struct JsonParseOptions {
   Limits limits{};
 };
 
-/// The message as ProtoJSON, the same for equal messages. Fails, with the field's path, past a
-/// limit or on a value that JSON has no form for, such as an `Any` of a type that the schema lacks.
+/// The message as ProtoJSON, the same for equal messages of one schema. Fails, with the field's
+/// path, past a limit or on a value that JSON has no form for, such as an `Any` of an unknown type.
 [[nodiscard]] DYNMSG_API Result<std::string> to_json(MessageArg message,
                                                      const JsonPrintOptions& options = {});
 
