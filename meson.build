@@ -50,6 +50,10 @@ subdir('runtime')
 
 exports = meson.current_source_dir() / 'package' / 'exports.map'
 
+# Meson 1.0 looks for one object too many if the sources of both_libraries fill their last batch.
+unity_size = get_option('unity_size')
+last_batch_is_full = library_sources.length() % unity_size == 0
+
 # The two libraries are linked from the same objects.
 dynmsg_lib = both_libraries(
   'dynmsg',
@@ -60,6 +64,7 @@ dynmsg_lib = both_libraries(
   gnu_symbol_visibility: 'inlineshidden',
   link_args: '-Wl,--version-script=' + exports,
   link_depends: exports,
+  override_options: last_batch_is_full ? ['unity_size=@0@'.format(unity_size + 1)] : [],
   version: meson.project_version(),
   soversion: 0,
   install: true,

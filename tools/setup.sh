@@ -33,11 +33,34 @@ install_missing() {
 install_for_build() { install_missing "${build_packages[@]}"; }
 install_for_tests() { install_missing "${build_packages[@]}" "${test_packages[@]}"; }
 
+# usage: conda_prefix NAME PACKAGE...
+# Prints the folder of the cache that has these packages of conda-forge, and makes it if need be.
+conda_prefix() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/dynmsg/$1
+  shift
+  if [ ! -f "$prefix/packages" ] || [ "$(<"$prefix/packages")" != "$*" ]; then
+    rm -rf "$prefix"
+    micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$@" >&2 || return
+    echo "$*" >"$prefix/packages"
+  fi
+  echo "$prefix"
+}
+
+# Sources are compiled in batches, since most of a single file's time goes to standard headers.
+unity=(-Dunity=on -Dunity_size=16)
+
 # Sets up the folder `build`, or gives the Meson options to the one that is there.
 configure() {
   if [ ! -f build/build.ninja ]; then
-    meson setup build "$@"
+    meson setup build "${unity[@]}" "$@"
   elif [ $# -gt 0 ]; then
     meson configure build "$@"
   fi
+}
+
+# Prints the options that shape the objects in `build`, one a line. Another build that is given
+# them finds those objects in ccache.
+options_of_build() {
+  meson configure build |
+    awk '$1 ~ /^(buildtype|b_ndebug|werror|unity|unity_size)$/ { print "-D" $1 "=" $2 }'
 }
