@@ -186,6 +186,13 @@ class ZstdSource final : public ByteSource {
               {},
               "pipe it through zstd -dc -D DICTIONARY"};
     }
+    // A frame need not say that it has a dictionary, and one from --patch-from does not.
+    if (code == ZSTD_error_corruption_detected) {
+      return {ErrorCode::malformed,
+              "the zstd data is damaged, or needs a dictionary that it does not name",
+              {},
+              "if it was made with zstd -D or --patch-from, decompress it with the same option"};
+    }
     if (code == ZSTD_error_prefix_unknown && frame_offset_ > 0) {
       return trailing_bytes(Compression::zstd, frame_offset_);
     }

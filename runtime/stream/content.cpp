@@ -45,7 +45,12 @@ Result<void> StreamContent::open(Framing framing, std::optional<Compression> com
 Error StreamContent::with_container_hint(const Error& fault) const {
   if (fault.code() == ErrorCode::io) return fault;
   const std::string hint = container_hint(input_->taken() > 0 ? input_->head() : raw_.head());
-  return hint.empty() ? fault : fault.with_hint(hint);
+  if (!hint.empty()) return fault.with_hint(hint);
+  // 0x78 stands for the window that nearly every writer of zlib uses.
+  const bool may_be_zlib = compression_ == Compression::none && raw_.head().starts_with('\x78') &&
+                           starts_as_zlib(raw_.head());
+  return may_be_zlib ? fault.with_hint("this may be zlib data: give zlib as its compression")
+                     : fault;
 }
 
 }  // namespace dynmsg::detail

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <dynmsg/diagnostics.hpp>
 #include <dynmsg/file_format.hpp>
 #include <dynmsg/record_reader.hpp>
 #include <dynmsg/wire.hpp>
@@ -121,6 +122,9 @@ std::string container_hint(std::string_view bytes) {
   for (const Container& container : known_containers) {
     if (!bytes.substr(std::min(container.offset, bytes.size())).starts_with(container.magic))
       continue;
+    // Text may well start with a few capitals, as the field ORCHARD does.
+    constexpr std::size_t telling_size = 16;
+    if (container.magic.size() < telling_size && looks_like_text(bytes, 1024)) continue;
     return fmt::format("this looks like {}{}{}", container.name,
                        container.way_out.empty() ? ", which dynmsg does not read" : ": ",
                        container.way_out);

@@ -144,8 +144,9 @@ FileFormat file_format_of(const std::filesystem::path& path) {
       return {extension.format, extension.framing, result.compression};
     }
   }
-  // TensorBoard's files go on with a time and a host's name.
-  const bool is_event_log = name.find(".tfevents.") != std::string_view::npos;
+  // TensorBoard's files go on with a time and a host's name; an export adds its own extension.
+  const bool is_event_log = name.find(".tfevents.") != std::string_view::npos &&
+                            !name.ends_with(".txt") && foreign_format_of(path).format.empty();
   if (is_event_log || name.ends_with(".tfevents")) {
     return {Format::binpb, Framing::tfrecord, result.compression};
   }

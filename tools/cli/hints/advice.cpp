@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include <dynmsg/diagnostics.hpp>
-
 #include <dynmsg/record_reader.hpp>
 #include <dynmsg/wire.hpp>
 
@@ -21,6 +20,7 @@ bool looks_like_json_lines(std::string_view text) {
 
 std::string stream_hint(Framing framing) {
   if (framing == Framing::lines) return "this looks like JSON Lines: give --framing lines";
+  if (framing == Framing::array) return "this looks like a JSON array: give --framing array";
   return fmt::format("this looks like a stream: give --framing {}", to_string(framing));
 }
 
@@ -44,18 +44,37 @@ std::string what_else(std::string_view bytes) {
   return is_zlib(bytes) ? "this looks like zlib data: give --compression zlib" : "";
 }
 
+// Read as a stream, a container's first byte passes for the length of a record.
+std::string container_behind(std::string_view record, Framing framing) {
+  std::string hint = container_hint(record);
+  if (!hint.empty() || framing != Framing::delimited || record.size() >= 0x80) return hint;
+  return container_hint(static_cast<char>(record.size()) + std::string(record));
+}
+
+// What JSON that does not decode is instead. Empty if nothing fits.
+std::string what_else_in_json(std::string_view text, Framing framing) {
+  if (framing == Framing::single && looks_like_json_lines(text)) return stream_hint(Framing::lines);
+  const bool is_array = framing == Framing::lines &&
+                        (text == "[" || guess_framing(text, Format::json) == Framing::array);
+  return is_array ? stream_hint(Framing::array) : "";
+}
+
 }  // namespace
 
 Error with_advice(const Error& error, std::string_view record, Format format, Framing framing) {
   if (error.code() == ErrorCode::missing_required) {
     return error.with_hint("check the type, or accept such messages with --allow-partial");
   }
+  if (error.code() == ErrorCode::limit_exceeded) return error;
+  if (const std::string hint = container_behind(record, framing); !hint.empty()) {
+    return error.with_hint(hint);
+  }
   const bool unreadable = error.code() == ErrorCode::malformed ||
                           error.code() == ErrorCode::truncated ||
                           error.code() == ErrorCode::invalid_utf8;
-  if (unreadable && format == Format::json && framing == Framing::single &&
-      looks_like_json_lines(record)) {
-    return error.with_hint(stream_hint(Framing::lines));
+  if (format == Format::json && (unreadable || framing == Framing::lines)) {
+    const std::string hint = what_else_in_json(record, framing);
+    if (!hint.empty()) return error.with_hint(hint);
   }
   if (!unreadable || format != Format::binpb) return error;
   if (framing == Framing::single) {
@@ -63,8 +82,6 @@ Error with_advice(const Error& error, std::string_view record, Format format, Fr
     if (record.size() > 4 && looks_like_text(record, 256)) {
       return error.with_hint("this looks like text: give --from txtpb or --from json");
     }
-  } else if (const std::string hint = container_hint(record); !hint.empty()) {
-    return error.with_hint(hint);
   } else if (framing == Framing::base64 && guess_framing(record, format) == Framing::grpc) {
     return error.with_hint("this looks like gRPC-Web text: give --framing grpc");
   }

@@ -1,7 +1,10 @@
 #include "io/destination.hpp"
 
+#include <strings.h>
+
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <string>
 #include <utility>
 
@@ -106,12 +109,17 @@ bool show_writes(const Arguments& arguments, Format format, Framing framing) {
          (as_json && framing == Framing::lines && arguments.count("indent") == 0U);
 }
 
+bool names_descriptor_set(const std::string& path) {
+  const std::string extension = std::filesystem::path(path).extension().string();
+  return file_format_of(path).format == Format::binpb ||
+         ::strcasecmp(extension.c_str(), ".desc") == 0 ||
+         ::strcasecmp(extension.c_str(), ".protoset") == 0;
+}
+
 void check_listing_name(std::string_view command, const Arguments& arguments) {
   const std::string path = output_path(arguments);
   const FileFormat named = file_format_of(path);
-  const bool names_set =
-      named.format == Format::binpb || path.ends_with(".desc") || path.ends_with(".protoset");
-  if (command == "describe" && names_set) {
+  if (command == "describe" && names_descriptor_set(path)) {
     refuse_output(arguments, "describe writes text, but the name means a descriptor set",
                   "dynmsg compile writes a descriptor set");
   }
@@ -203,8 +211,10 @@ FileFormat listing_format(std::string_view command, const Arguments& arguments,
 }
 
 bool listing_is_one_message(std::string_view command, const Arguments& arguments) {
-  return command == "show" && arguments.has("type") && !arguments.has("to") &&
-         file_format_of(output_path(arguments)).framing == Framing::single;
+  // A `--to` that only repeats what the name says does not overrule it.
+  const FileFormat named = file_format_of(output_path(arguments));
+  return command == "show" && arguments.has("type") && named.framing == Framing::single &&
+         output_format(arguments).format == named.format;
 }
 
 }  // namespace dynmsg::cli

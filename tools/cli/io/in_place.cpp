@@ -87,6 +87,8 @@ std::optional<std::string_view> cause_of_partial_read(const Arguments& arguments
   if (inputs[position] == "-" && ::lseek(STDIN_FILENO, 0, SEEK_CUR) > 0) {
     return "a standard input that is partly read";
   }
+  if (arguments.count("skip").value_or(0) > 0) return "--skip";
+  if (arguments.has("tail")) return "--tail";
   const auto limit = arguments.count("limit");
   if (limit && !holds_at_most(*limit, inputs.first(position + 1), arguments, type))
     return "--limit";
