@@ -9,7 +9,8 @@
 namespace dynmsg::fuzz {
 namespace {
 
-constexpr std::size_t framing_count = 5;
+constexpr std::size_t framing_count = static_cast<std::size_t>(Framing::hex) + 1;
+constexpr std::size_t compression_count = static_cast<std::size_t>(Compression::zlib) + 1;
 constexpr std::size_t most_records = 100;
 
 /// Hands out bytes as a pipe might: a few at a time, and with no way back.
@@ -70,8 +71,20 @@ RecordReaderOptions options_for(std::size_t choice) {
           .name = "input"};
 }
 
+void check_guesses(std::string_view input) {
+  static_cast<void>(container_hint(input));
+  for (const Format format : {Format::binpb, Format::json}) {
+    const auto guess = guess_framing(input, format);
+    if (!guess) continue;
+    auto reader = RecordReader::from_bytes(input, {.format = format, .framing = guess}).value();
+    const auto first = reader.next();
+    expect(first && first->has_value(), "a guessed framing gives a record");
+  }
+}
+
 void run_framing(std::string_view input) {
   RecordReaderOptions options = options_for(take_choice(input));
+  if (options.framing == Framing::single) check_guesses(input);
   const std::size_t limit = options.max_record_size;
   const Reading whole = read_all(RecordReader::from_bytes(input, options).value(), limit);
 
@@ -91,7 +104,8 @@ void run_framing(std::string_view input) {
                  .first == whole.tokens.end(),
          "a token resumes with the next record");
 
-  if (options.framing == Framing::lines) return;  // Not every line that is read can be written.
+  // Not every line or element that is read can be written.
+  if (options.framing == Framing::lines || options.framing == Framing::array) return;
   options.resume_token.clear();
   options.compression = Compression::none;
   const std::string again = written(whole.records, *options.framing, Compression::none);
@@ -100,23 +114,36 @@ void run_framing(std::string_view input) {
 }
 
 std::string sample_stream(std::size_t choice) {
-  return written({"one", "{}", std::string(1100, 'x'), "a record of more than twenty bytes", "5"},
-                 *options_for(choice).framing, static_cast<Compression>(choice % 3));
+  const Framing kind = *options_for(choice).framing;
+  auto packing = static_cast<Compression>(choice / framing_count);
+  // Only there is zlib told by its first bytes.
+  if (packing == Compression::zlib && kind != Framing::tfrecord) packing = Compression::none;
+  return written({"one", "{}", std::string(1100, 'x'), R"(["more than", "twenty \" bytes"])", "5"},
+                 kind, packing);
 }
 
-constexpr std::size_t sample_count = 3 * framing_count;
+constexpr std::size_t sample_count = compression_count * framing_count;
 
 std::vector<std::string> framing_seeds() {
   std::vector<std::string> seeds;
   for (std::size_t choice = 0; choice < sample_count; ++choice) {
     seeds.push_back(static_cast<char>(choice) + sample_stream(choice));
-    seeds.push_back(static_cast<char>(choice + 10 * sample_count) + sample_stream(choice));
+    seeds.push_back(static_cast<char>(choice + 4 * sample_count) + sample_stream(choice));
   }
   for (const Compression packing : {Compression::gzip, Compression::zstd}) {
     const std::string frame =
         written({written({"one"}, Framing::single, packing)}, Framing::grpc, Compression::none);
     seeds.push_back(std::string{static_cast<char>(Framing::grpc), '\1'} + frame.substr(1));
   }
+  const std::string grpc(1, static_cast<char>(Framing::grpc));
+  const std::string trailer = "\x80" + written({"grpc-status: 5\r\ngrpc-message: a%20b\r\n"},
+                                               Framing::grpc, Compression::none)
+                                           .substr(1);
+  const std::string message = written({"ones"}, Framing::grpc, Compression::none);
+  seeds.push_back(grpc + message + trailer);
+  seeds.push_back(grpc + written({message, trailer}, Framing::base64, Compression::none));
+  const std::string skippable("\x50\x2a\x4d\x18\x01\0\0\0x", 9);
+  seeds.push_back(grpc + skippable + written({"one"}, Framing::grpc, Compression::zstd));
   return seeds;
 }
 

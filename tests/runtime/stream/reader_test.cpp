@@ -19,7 +19,8 @@ namespace {
 using Records = std::vector<std::string>;
 
 constexpr std::array stream_framings{Framing::delimited, Framing::tfrecord, Framing::grpc,
-                                     Framing::lines};
+                                     Framing::lines,     Framing::be32,     Framing::base64,
+                                     Framing::hex};
 constexpr std::array compressions{Compression::none, Compression::gzip, Compression::zstd};
 
 std::string stream_of(const Records& records, Framing framing,
@@ -33,7 +34,7 @@ std::string stream_of(const Records& records, Framing framing,
 
 Records random_records(std::mt19937& random, std::size_t count, std::size_t largest,
                        Framing framing) {
-  const bool text = framing == Framing::lines;
+  const bool text = framing == Framing::lines || framing == Framing::array;
   Records records(count);
   for (std::string& record : records) {
     record.resize((text ? 1 : 0) + random() % (random() % 8 == 0 ? largest : 20));
@@ -102,8 +103,9 @@ TEST_CASE("a new reader goes on after every record, for every framing, compressi
   std::mt19937 random(1);
   const TempFolder folder;
   for (const Framing framing :
-       {Framing::single, Framing::delimited, Framing::tfrecord, Framing::grpc, Framing::lines}) {
-    const std::size_t count = framing == Framing::single ? 1 : 60;
+       {Framing::single, Framing::delimited, Framing::tfrecord, Framing::grpc, Framing::lines,
+        Framing::array, Framing::be32, Framing::base64, Framing::hex}) {
+    const std::size_t count = framing == Framing::single ? 1 : 24;
     const Records records = random_records(random, count, 100'000, framing);
     const Records tokens = read_all(stream_of(records, framing), {.framing = framing}).tokens;
     REQUIRE(tokens.size() == count);
@@ -207,7 +209,8 @@ TEST_CASE("a token that does not fit is refused") {
 
 TEST_CASE("a cut stream gives every whole record, and then an error with the place") {
   std::mt19937 random(2);
-  for (const Framing framing : {Framing::delimited, Framing::tfrecord, Framing::grpc}) {
+  for (const Framing framing :
+       {Framing::delimited, Framing::tfrecord, Framing::grpc, Framing::be32}) {
     const Records records = random_records(random, 20, 300, framing);
     const std::string bytes = stream_of(records, framing);
     std::size_t whole = 0;
@@ -260,6 +263,22 @@ TEST_CASE("a cut or damaged compressed stream gives all that came before the fau
         if (!damaged.error) REQUIRE(damaged.records == records);
       }
     }
+  }
+}
+
+TEST_CASE("an array that is cut anywhere gives its whole elements, and then an error") {
+  const Records elements{R"({"a": "]},\"\\"})", "[[1], {}]", R"("x")"};
+  const std::string text = "[ " + elements[0] + ",\r\n" + elements[1] + " , " + elements[2] + "]";
+  CHECK(read_all(text, {.framing = Framing::array}).records == elements);
+  for (std::size_t size = 1; size < text.size(); ++size) {
+    const std::string start = text.substr(0, size);
+    CAPTURE(start);
+    const auto whole =
+        std::count_if(elements.begin(), elements.end(),
+                      [&](const std::string& each) { return contains(start, each); });
+    const Reading reading = read_all(start, {.framing = Framing::array});
+    REQUIRE(reading.records == slice(elements, 0, static_cast<std::size_t>(whole)));
+    REQUIRE(error_of(reading).code() == ErrorCode::truncated);
   }
 }
 

@@ -1,3 +1,8 @@
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <functional>
 #include <sstream>
 
 #include <dynmsg/record_reader.hpp>
@@ -5,6 +10,16 @@
 
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
+
+namespace {
+std::function<void(int)> on_sync;
+}  // namespace
+
+// Takes the place of the C library's, since only a power failure would show what was not synced.
+extern "C" __attribute__((visibility("default"))) int fsync(int descriptor) {
+  if (on_sync) on_sync(descriptor);
+  return static_cast<int>(::syscall(SYS_fsync, descriptor));
+}
 
 namespace dynmsg::test {
 namespace {
@@ -26,6 +41,9 @@ TEST_CASE("each framing is written as its definition says") {
   for (const auto& [framing, hex] : std::vector<std::pair<Framing, std::string>>{
            {Framing::delimited, "03 616263 00"},
            {Framing::grpc, "00 00000003 616263 00 00000000"},
+           {Framing::be32, "00000003 616263 00000000"},
+           {Framing::base64, to_hex("YWJj\n# empty\n")},
+           {Framing::hex, to_hex("616263\n# empty\n")},
            {Framing::tfrecord,
             "0300000000000000 b099490e 616263 6e57f121 0000000000000000 29039807 d8ea82a2"}}) {
     std::ostringstream stream;
@@ -81,6 +99,62 @@ TEST_CASE("a file changes only when its writer finishes") {
   }
 }
 
+TEST_CASE("a file is synced before it gets its name, and its folder after") {
+  const TempFolder folder;
+  write_file(folder / "a", "old");
+  std::vector<std::string> syncs;
+  on_sync = [&](int descriptor) {
+    struct stat status {};
+    ::fstat(descriptor, &status);
+    syncs.push_back((S_ISDIR(status.st_mode) ? "folder " : "file ") + read_file(folder / "a"));
+  };
+  const auto replaced = replace_file(folder / "a", "new");
+  on_sync = nullptr;
+  REQUIRE(replaced);
+  CHECK(syncs == std::vector<std::string>{"file old", "folder new"});
+}
+
+TEST_CASE("a name that promises what cannot be written is refused, unless options overrule it") {
+  const TempFolder folder;
+  for (const char* name : {"a.parquet", "A.CSV", "a.csv.gz", "a.jsonl.xz", "a.tfevents.1.csv"}) {
+    CHECK(RecordWriter::create(folder / name).error().code() == ErrorCode::unsupported);
+  }
+  CHECK(entries_in(folder) == 0);
+  CHECK(RecordWriter::create(folder / "a.parquet", {.framing = Framing::delimited}));
+  CHECK(RecordWriter::create(folder / "a.xz", {.compression = Compression::none}));
+  CHECK(RecordWriter::create(folder / "a.model"));
+}
+
+TEST_CASE("no records never become a file that reads as one") {
+  const TempFolder folder;
+  write_file(folder / "a.binpb", "old");
+  CHECK_FALSE(RecordWriter::create(folder / "a.binpb").value().finish());
+  CHECK(read_file(folder / "a.binpb") == "old");
+  RecordWriter::create(folder / "a.json", {.framing = Framing::array}).value().finish().value();
+  CHECK(read_file(folder / "a.json") == "[]\n");
+}
+
+TEST_CASE("how a file is stored is told by its name, its content and its type") {
+  const TempFolder folder;
+  auto writer = RecordWriter::create(folder / "a.json",
+                                     {.framing = Framing::array, .compression = Compression::zstd})
+                    .value();
+  writer.write("{}").value();
+  writer.finish().value();
+  const DetectedFormat found = detect_file_format(folder / "a.json", {}, sample_type()).value();
+  CHECK(found.format == Format::json);
+  CHECK(found.framing == Framing::array);
+  CHECK(found.compression == Compression::zstd);
+  CHECK(detect_file_format(folder / "a.json", {.framing = Framing::single}, {})->framing ==
+        Framing::single);
+
+  CHECK(guess_framing(from_hex("02 0801 02 0802"), Format::binpb) == Framing::delimited);
+  CHECK(guess_framing(from_hex("00000002 0801"), Format::binpb) == Framing::be32);
+  CHECK(guess_framing(from_hex("00 00000002 0801"), Format::binpb) == Framing::grpc);
+  CHECK(guess_framing("{}\n{}\n", Format::json) == Framing::lines);
+  CHECK_FALSE(guess_framing(from_hex("0801"), Format::binpb));
+}
+
 TEST_CASE("replacing a file follows links, and reports what cannot be written") {
   const TempFolder folder;
   fs::create_symlink("target", folder / "link.gz");
@@ -107,6 +181,10 @@ TEST_CASE("a file's name tells its format, framing and compression") {
   CHECK(told("train.tfrecord-00003-of-00016") == "binpb tfrecord -");
   CHECK(told("train.tfrecords-00003-of-00016.gz") == "binpb tfrecord gzip");
   CHECK(told("a.gz") == "- - gzip");
+  CHECK(told("a.tfrecord.zz") == "binpb tfrecord zlib");
+  CHECK(told("events.out.tfevents.1700000000.worker-3.41.0.v2") == "binpb tfrecord -");
+  CHECK(told("events.out.tfevents.1700000000.worker-3.jsonl") == "json lines -");
+  CHECK(told("events.out.tfevents.1700000000.worker-3.txt") == "- - -");
   for (const char* name : {"", "json", "a.json/b", "a.json.bak", "a.json-1", "12"})
     CHECK(told(name) == "- - -");
 }

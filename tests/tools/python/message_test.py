@@ -5,6 +5,7 @@ import json
 import pickle
 import subprocess
 import sys
+import zlib
 
 import dynmsg
 import numpy
@@ -152,6 +153,31 @@ def test_errors_have_their_place_and_survive_pickling(make, tmp_path):
     assert (error.code, error.hint) == ("not_found", "did you mean kinds.Tree?")
     error = error_of(OSError, dynmsg.read_message, type, tmp_path / "absent")
     assert (error.code, error.file) == ("io", str(tmp_path / "absent"))
+
+
+@pytest.mark.parametrize("framing", ["array", "be32", "base64", "hex", "tfrecord"])
+def test_records_come_back_from_each_framing(make, tmp_path, framing):
+    trees = [make(big=2**64 - 1), make(), make(label="é")]
+    options = {"framing": framing, "compression": "zlib"}
+    dynmsg.write_records(tmp_path / "trees", trees, **options)
+    assert zlib.decompress((tmp_path / "trees").read_bytes())
+    assert list(dynmsg.read_records(tmp_path / "trees", trees[0].type(), **options)) == trees
+
+
+def test_an_array_is_records_and_a_container_is_named(make, tmp_path):
+    type = make().type()
+    (tmp_path / "a.json").write_text('[{"count": 1}, {"count": 2}]')
+    assert list(dynmsg.read_records(tmp_path / "a.json", type)) == [make(count=1), make(count=2)]
+    (tmp_path / "a.pb").write_bytes(b"PK\x03\x04\0\0")
+    with pytest.raises(ValueError, match="zip archive"):
+        dynmsg.read_message(type, tmp_path / "a.pb")
+
+
+def test_what_would_not_read_back_is_not_written(make, tmp_path):
+    for name, messages in (("a.parquet", [make()]), ("a.binpb", []), ("a", [])):
+        with pytest.raises(dynmsg.Error):
+            dynmsg.write_records(tmp_path / name, messages)
+        assert not (tmp_path / name).exists()
 
 
 def test_every_form_gives_the_message_back(make):
