@@ -130,6 +130,8 @@ class Arrays(FormatCase):
         self.assertIn("3 records", self.dynmsg("stats", *BOOK, "a.json").out)
         self.assertIn("3 distinct", self.dynmsg("uniq", *BOOK, "--count", "a.json").out)
         self.assertIn("# a.json:3", self.dynmsg("show", *BOOK, "a.json").out)
+        guess = self.dynmsg("guess", "-s", "library.proto", "a.json").lines[0]
+        self.assertRegex(guess, "library.Book.*3 records")
 
     def test_numbers_of_64_bits_stay_exact(self):
         self.write("id.proto", 'syntax = "proto3"; message Id { int64 n = 1; uint64 u = 2; }')

@@ -61,6 +61,7 @@ void Context::add_inputs(std::span<const std::string> files) {
 }
 
 bool Context::splits_untyped_arrays() const {
+  if (command_ == "guess") return true;
   return command_ == "convert" &&
          output_format(arguments_).framing.value_or(Framing::single) != Framing::single;
 }

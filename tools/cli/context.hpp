@@ -40,7 +40,7 @@ class Context {
   /// Tells which files are about to be read; `-` is standard input. Whatever reads records calls
   /// this first, so that a run that would damage one of them is refused.
   void add_inputs(std::span<const std::string> files);
-  /// Whether a JSON array is taken apart even though there is no type: only to write a stream.
+  /// Whether a JSON array is taken apart without a type: to write a stream, or to guess one.
   [[nodiscard]] bool splits_untyped_arrays() const;
 
   /// Standard output or the file of `-o`, opened for text unless `record_output` came first.
