@@ -11,7 +11,7 @@
 namespace dynmsg::detail {
 namespace {
 
-std::string_view shape_of(const Annotation& annotation) {
+std::string_view shape_name(const Annotation& annotation) {
   switch (annotation.content) {
     case Content::message:
       return annotation.field && annotation.field->is_map() ? "entry" : "message";
@@ -60,7 +60,7 @@ std::size_t PageData::kind_index(const Annotation& annotation) {
       .value(text_index(annotation.note))
       .value(text_index(hint))
       .value(annotation.number)
-      .value(shape_of(annotation))
+      .value(shape_name(annotation))
       .value(field && field->is_list())
       .value(annotation.guessed)
       .value(is_cut);

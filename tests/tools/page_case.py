@@ -51,5 +51,11 @@ class PageCase(CliCase):
         self.page.press("Escape", "/", *query)
         return self.text("#found")
 
+    def paste(self, query):
+        """As `search`, but all at once, which is quicker."""
+        self.page.press("Escape", "/")
+        self.page.evaluate(f"document.execCommand('insertText', false, {json.dumps(query)})")
+        return self.text("#found")
+
     def click_tile(self, path):
         self.page.click(f".tile[title^={json.dumps(path + ':')}]")

@@ -117,14 +117,14 @@ class SearchTest(PageCase):
                 lines = self.dynmsg(
                     "get", *self.type, "--paths", path.strip(), "sample.binpb"
                 ).lines
-                self.assertRegex(self.search(path), f" of {len(lines)}$")
+                self.assertRegex(self.paste(path), f" of {len(lines)}$")
                 found = []
                 for _ in lines:
                     found.append("\t".join(self.place()[1:]).replace('\t"', "\t").rstrip('"'))
                     self.page.press("Enter")
                 self.assertCountEqual(found, lines)
         for path in ("floats[401]", "parts[2].text", "inner[0]", "by_id[5]", "parts[0" * 2):
-            self.assertEqual(self.search(path), "no match", path)
+            self.assertEqual(self.paste(path), "no match", path)
 
     def test_an_element_of_a_packed_list_is_marked_in_the_bytes(self):
         self.open_sample("floats: [1, 2, 3]")
@@ -137,7 +137,7 @@ class SearchTest(PageCase):
             *[("ZÜRICH", "data"), ("東京", "data"), (r"Z\303\274", "data")],
             *[('"hi" C', "text"), (r"C:\temp", "text"), (r"\"hi\"\n", "text")],
         ]:
-            self.assertEqual((self.search(query), self.text("#path")), ("1 of 1", path), query)
+            self.assertEqual((self.paste(query), self.text("#path")), ("1 of 1", path), query)
 
     def test_without_a_type_paths_go_by_number(self):
         self.open("shelf.binpb")
