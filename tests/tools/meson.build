@@ -20,7 +20,6 @@ cli_tests = [
   'real_streams',
   'real_tensorflow',
   'released',
-  'report',
   'safe_output',
   'show',
   'stats',
