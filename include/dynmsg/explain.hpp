@@ -52,7 +52,8 @@ struct Annotation {
   bool guessed = false;
   /// Anything else worth knowing, such as why the field is unknown.
   std::string_view note{};
-  /// What is wrong with this field, with its byte offset and path.
+  /// What is wrong with this field, with its byte offset and path. With a type, these are as
+  /// in the parser's errors, so the path ends at the last known field.
   std::optional<Error> fault{};
 };
 

@@ -48,7 +48,7 @@ struct TypeGuess {
   std::vector<TypeFit> ranking;
   /// How many types at the front fit equally well: 0 if none fits, and more than 1 for a tie.
   std::size_t best_count = 0;
-  /// Set if the bytes are not whole wire format, whatever the type. What can be read is judged.
+  /// Set if the bytes are not whole wire format, whatever the type. What can be read is scored.
   std::optional<Error> damage{};
 };
 

@@ -36,7 +36,8 @@ struct StatsRow {
   std::uint64_t bytes = 0;
   /// Tags, lengths, and values that no row below accounts for.
   std::uint64_t own_bytes = 0;
-  /// Values: each element of a list and each entry of a map is one.
+  /// Values: each element of a list and each entry of a map is one, and so is a submessage that
+  /// comes in pieces. A number that a closed enum lacks counts as an unknown field.
   std::uint64_t count = 0;
   /// Of `messages` that could hold the field, `set_in` did.
   std::uint64_t set_in = 0;

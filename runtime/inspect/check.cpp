@@ -10,13 +10,13 @@
 #include "runtime/base/error_subcode.hpp"
 #include "runtime/compare/normalize.hpp"
 #include "runtime/compare/unknown_order.hpp"
-#include "runtime/inspect/wire_match.hpp"
 #include "runtime/message/any_type.hpp"
 #include "runtime/message/paths.hpp"
 #include "runtime/message/required.hpp"
 #include "runtime/message/tree.hpp"
 #include "runtime/path/path_plan.hpp"
 #include "runtime/wire/payload_budget.hpp"
+#include "runtime/wire/typed_cursor.hpp"
 
 namespace dynmsg {
 namespace detail {
@@ -29,7 +29,8 @@ std::string path_to(std::string holder, const FieldDef& field) {
 
 class Checker {
  public:
-  Checker(std::size_t anys_left, PayloadBudget budget) : anys_left_(anys_left), budget_(budget) {}
+  Checker(std::size_t anys_left, PayloadBudget budget, const Limits& limits)
+      : anys_left_(anys_left), budget_(budget), limits_(limits) {}
 
   std::vector<Finding> run(Source root) {
     for_each_path(root, [&](Source message, const std::string& path, std::size_t) {
@@ -82,17 +83,19 @@ class Checker {
     }
   }
 
-  /// A closed enum sends them to the unknown fields. Returns whether the record is one of those.
-  bool closed_enum(const FieldDef& field, const UnknownField& record, const std::string& holder) {
-    const FieldDef& held = element_field(field);
-    if (!held.closed_enum || !takes_wire_type(field, record.wire_type)) return false;
-    std::string path = path_to(holder, field);
-    std::uint64_t value = record.value;
-    if (field.cardinality == Cardinality::map) {
-      add_entry_step(path, field, record.bytes);
-      value = last_record(record.bytes, 2, WireType::varint).value_or(WireField{}).value;
+  /// A closed enum sends them to the unknown fields. Returns whether this is one of those.
+  bool closed_enum(const MessageDef& type, const UnknownField& unknown, const std::string& holder) {
+    std::string bytes;
+    append_field(bytes, unknown);
+    const TypedField field = TypedCursor(&type, bytes).next();
+    if (field.mismatch != Mismatch::closed_enum) return false;
+    std::string path = path_to(holder, *field.declared);
+    std::uint64_t value = field.value;
+    if (field.declared->cardinality == Cardinality::map) {
+      add_entry_step(path, *field.declared, field);
+      value = last_field(field.bytes, 2, WireType::varint).value_or(WireField{}).value;
     }
-    add_enum_value(*held.enumeration, value, std::move(path));
+    add_enum_value(*element_field(*field.declared).enumeration, value, std::move(path));
     return true;
   }
 
@@ -101,9 +104,9 @@ class Checker {
     const std::string_view bytes = unknown_bytes(*type.table, message.data);
     if (bytes.empty()) return;
     std::uint32_t reported = 0;
-    for (const auto& [number, record] : in_canonical_order(bytes, type.message_set)) {
+    for (const auto& [number, unknown] : in_canonical_order(bytes, type.message_set)) {
       const FieldDef* field = type.find(static_cast<std::int32_t>(number));
-      if (field != nullptr && closed_enum(*field, record, path)) continue;
+      if (field != nullptr && closed_enum(type, unknown, path)) continue;
       if (std::exchange(reported, number) == number) continue;
       std::string text = fmt::format("unknown field {} in {}", number, type.full_name);
       if (field != nullptr) text += fmt::format(": {} has another wire type", field->name);
@@ -120,9 +123,9 @@ class Checker {
     const Result<DynamicMessage> inner =
         anys_left_ == 0 ? too_deep(nested_anys)
                         : budget.parse(*type, read(any.data, value).text(),
-                                       {.allow_partial = true, .borrow = true});
+                                       {.allow_partial = true, .borrow = true, .limits = limits_});
     const std::vector<Finding> inside =
-        inner ? Checker(anys_left_ - 1, budget).run(Access::source(*inner))
+        inner ? Checker(anys_left_ - 1, budget, limits_).run(Access::source(*inner))
               : std::vector<Finding>{{FindingKind::damage, inner.error()}};
     for (const auto& [kind, error] : inside) {
       add(kind, error.code(), "in the payload: " + error.with_hint("").to_string(),
@@ -132,8 +135,13 @@ class Checker {
 
   std::size_t anys_left_;
   PayloadBudget budget_;
+  Limits limits_;  // For payloads.
   std::vector<Finding> findings_;
 };
+
+std::vector<Finding> check_within(Source message, const Limits& limits) {
+  return Checker(nested_anys, {}, limits).run(message);
+}
 
 /// Text and JSON refuse a name that the schema lacks, where the wire format keeps its number.
 FindingKind kind_of(const Error& error) {
@@ -153,7 +161,7 @@ std::string_view to_string(FindingKind kind) noexcept {
 }
 
 std::vector<Finding> check(MessageArg message) {
-  return detail::Checker(detail::nested_anys, {}).run(detail::Access::source(message));
+  return detail::check_within(detail::Access::source(message), {});
 }
 
 std::vector<Finding> check_record(DynamicMessage& message, std::string_view bytes, Format format,
@@ -163,7 +171,8 @@ std::vector<Finding> check_record(DynamicMessage& message, std::string_view byte
   if (const Result<void> decoded = decode(message, bytes, format, lenient); !decoded) {
     return {{detail::kind_of(decoded.error()), decoded.error()}};
   }
-  std::vector<Finding> findings = check(message);
+  std::vector<Finding> findings =
+      detail::check_within(detail::Access::source(message), options.limits);
   if (options.allow_partial) {
     std::erase_if(findings, [](const Finding& finding) {
       return finding.kind == FindingKind::missing_required;

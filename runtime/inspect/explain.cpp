@@ -1,276 +1,254 @@
 #include <algorithm>
-#include <utility>
-#include <vector>
+#include <optional>
+#include <string>
 
 #include <fmt/format.h>
 
 #include <dynmsg/explain.hpp>
 
 #include "runtime/base/access.hpp"
-#include "runtime/base/utf8.hpp"
 #include "runtime/inspect/inference.hpp"
-#include "runtime/inspect/wire_match.hpp"
 #include "runtime/message/any_type.hpp"
-#include "runtime/message/paths.hpp"
 #include "runtime/text/literals.hpp"
+#include "runtime/wire/typed_cursor.hpp"
+#include "runtime/wire/varint.hpp"
 
 namespace dynmsg {
 namespace detail {
 namespace {
 
-/// What is known about the records of one message.
+/// One message that is being explained.
 struct Scope {
-  const MessageDef* type = nullptr;
-  const Pattern* pattern = nullptr;     ///< Without a type.
-  const FieldDef* item = nullptr;       ///< The extension, inside an item of a MessageSet.
-  const MessageDef* payload = nullptr;  ///< Inside an `Any` whose value parses as this.
-  const char* payload_bytes = nullptr;  ///< Where that value starts, or the item's message.
-  std::size_t level = 0;                ///< As the limit counts: an item and its message are one.
+  TypedCursor cursor{nullptr, {}};
+  PathState* state = nullptr;
+  const Pattern* pattern = nullptr;  ///< Without a type.
+  /// One of its fields may hold a message that the type does not tell of: the value of an `Any`, or
+  /// the message of a MessageSet item, whose extension `item` is.
+  const MessageDef* payload = nullptr;
+  const char* payload_bytes = nullptr;
+  const FieldDef* item = nullptr;
 };
 
-/// How many elements each list of one message has had so far.
-class ElementCounts {
- public:
-  std::size_t& operator[](const FieldDef& field) {
-    const auto found = std::find_if(counts_.rbegin(), counts_.rend(),
-                                    [&](const auto& count) { return count.first == &field; });
-    return found != counts_.rend() ? found->second : counts_.emplace_back(&field, 0).second;
-  }
-
- private:
-  std::vector<std::pair<const FieldDef*, std::size_t>> counts_;
-};
-
-bool has_groups_deeper_than(std::size_t levels, std::string_view bytes) {
-  for (WireReader reader(bytes); !reader.done();) {
-    const Result<WireField> record = reader.next(levels);
-    if (!record) return record.error().code() == ErrorCode::limit_exceeded;
-  }
-  return false;
-}
-
-/// One record on its way to the visitor. If its content is a message, `inside` describes that.
+/// One field on its way to the visitor. If its content is a message, `inside` describes that.
 struct Draft {
-  Salvage salvage;
-  Annotation annotation;
-  Scope inside;
-  std::optional<Pattern> own_pattern;
-  const char* item_message = nullptr;  ///< Where it starts, if the record is a MessageSet item.
+  TypedField field;
+  Annotation annotation{};
+  Scope inside{};
+  std::optional<Pattern> own_pattern{};
+  PathState own_state{};
 };
 
 /// Recurses at most twice for each level, which the depth limit bounds.
 class Explainer {
  public:
   Explainer(const AnnotationVisitor& visit, const ExplainOptions& options)
-      : visit_(visit), options_(options), max_depth_(depth_limit(options.limits)) {}
+      : visit_(visit), options_(options) {}
 
   Result<void> run(std::string_view bytes, const MessageDef* type) {
     if (bytes.size() > size_limit(options_.limits)) return too_large(size_limit(options_.limits));
-    const Pattern pattern = Pattern::of_message(type == nullptr ? bytes : "", max_depth_);
-    walk(bytes, 0, type != nullptr ? scope_of(*type, bytes, 0) : Scope{nullptr, &pattern}, 0);
+    typed_ = type != nullptr;
+    const Nesting top{.max_depth = depth_limit(options_.limits)};
+    const Pattern pattern = Pattern::of_message(typed_ ? "" : bytes, top.max_depth);
+    PathState state;
+    Scope scope{{type, bytes, 0, top}, &state, typed_ ? nullptr : &pattern};
+    find_any_payload(scope, bytes);
+    walk(scope, 0);
     return first_fault_ ? Result<void>(*first_fault_) : Result<void>();
   }
 
  private:
-  void walk(std::string_view bytes, std::size_t base, const Scope& scope, std::size_t depth) {
-    ElementCounts counts;
+  void walk(Scope& scope, std::size_t depth) {
     const std::size_t path_size = path_.size();
-    for (SalvagingReader reader(bytes, base); !reader.done() && !stopped_;) {
-      Draft draft{reader.next(), {}, {}, {}};
-      annotate(draft, scope, counts, depth);
-      const WireField& record = draft.salvage.record;
+    const std::size_t known_path_size = known_path_size_;
+    while (!scope.cursor.done() && !stopped_) {
+      Draft draft{scope.cursor.next()};
+      annotate(draft, scope, depth);
+      const TypedField& field = draft.field;
       if (draft.annotation.content == Content::message) {
-        walk(record.bytes, record.value_offset, draft.inside, depth + 1);
-        if (record.wire_type == WireType::group && !draft.salvage.fault) end_group(record, depth);
+        walk(draft.inside, depth + 1);
+        if (field.wire_type == WireType::group && !field.damage) end_group(field, depth);
       }
       path_.resize(path_size);
+      known_path_size_ = known_path_size;
     }
   }
 
-  [[gnu::noinline]] void annotate(Draft& draft, const Scope& scope, ElementCounts& counts,
-                                  std::size_t depth) {
-    const WireField& record = draft.salvage.record;
+  [[gnu::noinline]] void annotate(Draft& draft, const Scope& scope, std::size_t depth) {
+    TypedField& field = draft.field;
     Annotation& annotation = draft.annotation;
-    annotation = {record.offset,       record.end - record.offset,
-                  record.value_offset, depth,
-                  record.number,       record.wire_type};
+    annotation = {field.offset, field.end - field.offset, field.value_offset, depth,
+                  field.number, field.wire_type};
     value_.truncate(0);
-    note_.clear();
     // A damaged group leaves the fault to the part of it that has it.
-    if (const auto& fault = draft.salvage.fault;
-        fault && (!draft.salvage.readable || record.wire_type != WireType::group ||
-                  fault->place().offset == record.offset)) {
-      annotation.fault = fault;
+    if (field.damage && (!field.readable || field.wire_type != WireType::group ||
+                         field.damage->place().offset == field.offset)) {
+      annotation.fault = field.damage;
     }
 
-    const FieldDef* field = field_of(draft, scope);
-    if (field != nullptr) {
-      annotation.field = Access::make<Field>(field);
-      if (scope.item == nullptr && !scope.type->map_entry) add_steps(*field, record, counts);
-    } else if (record.number != 0) {
-      path_ += fmt::format("{}{}", path_.empty() ? "" : ".", record.number);
+    const bool is_payload = scope.payload != nullptr && field.bytes.data() == scope.payload_bytes;
+    if (is_payload && scope.item != nullptr) {
+      field.def = scope.item;
+      draft.inside.state = scope.state;
+    } else if (field.def != nullptr) {
+      draft.inside.state = scope.state->add(field, path_);
+      if (is_payload) draft.inside.state = &draft.own_state;
+    } else if (field.number != 0) {
+      path_ += fmt::format("{}{}", path_.empty() ? "" : ".", field.number);
     }
+    if (field.def != nullptr) annotation.field = Access::make<Field>(field.def);
+    if (field.def != nullptr || !typed_) known_path_size_ = path_.size();
+    note_ = note_on(field, scope);
 
-    if (!draft.salvage.readable) {
+    if (!field.readable) {
       annotation.content = Content::damage;
-    } else if (field != nullptr) {
-      describe_known(draft, *field, scope, counts);
-    } else {
+    } else if (field.def == nullptr) {
       describe_unknown(draft, scope);
+    } else if (const MessageDef* type = is_payload ? scope.payload : field.def->message) {
+      describe_message(draft, *type, scope);
+    } else {
+      describe_scalars(annotation, field);
+      if (!field.damage) {
+        annotation.fault = scope.cursor.value_fault(field, scope.state->list_size(field));
+      }
     }
-    if (annotation.content == Content::message && draft.inside.level > max_depth_) {
+    if (const Nesting& inside = draft.inside.cursor.nesting(); inside.depth > inside.max_depth) {
       annotation.content = Content::damage;
-      annotation.fault = too_deep(max_depth_).with_place({.offset = record.offset});
+      if (!field.damage || field.wire_type == WireType::group) {
+        annotation.fault = too_deep(inside.max_depth).with_place({.offset = field.offset});
+      }
     }
     emit(annotation);
   }
 
-  /// Null, and a note on why, for what the parser would keep as unknown.
-  const FieldDef* field_of(Draft& draft, const Scope& scope) {
-    const Salvage& salvage = draft.salvage;
-    const WireField& record = salvage.record;
-    if (scope.item != nullptr) {
-      if (record.number == 2 && record.wire_type == WireType::varint) {
-        note_ = "the number of the extension";
-      } else if (record.number == 3 && record.wire_type == WireType::length_delimited) {
-        if (record.bytes.data() == scope.payload_bytes) return scope.item;
-        note_ = "ignored: only the first message of an item counts";
+  static std::string note_on(const TypedField& field, const Scope& scope) {
+    if (scope.item != nullptr && field.def == nullptr) {
+      if (field.number == 2 && field.wire_type == WireType::varint) {
+        return "the number of the extension";
       }
-      return nullptr;
-    }
-    if (scope.type == nullptr || record.number == 0) return nullptr;
-    if (const std::optional<KnownItem> item = message_set_item(*scope.type, salvage)) {
-      draft.item_message = item->payload.bytes.data();
-      return item->extension;
-    }
-    const FieldDef* field = scope.type->find(record.number);
-    if (field == nullptr) {
-      note_ = "unknown field";
-    } else if (!takes_wire_type(*field, record.wire_type)) {
-      note_ = fmt::format("unknown field: {} has this number, but another wire type", field->name);
-    } else if (field->closed_enum && record.wire_type == WireType::varint &&
-               !field->enumeration->declares(static_cast<std::int32_t>(record.value)) &&
-               salvage.readable) {
-      note_ = fmt::format("unknown field: the closed enum of {} lacks this value", field->name);
-    } else {
-      if (scope.type->map_entry && record.number == 1) note_ = "the key";
-      return field;
-    }
-    return nullptr;
-  }
-
-  void add_steps(const FieldDef& field, const WireField& record, ElementCounts& counts) {
-    add_field_step(path_, field);
-    if (field.cardinality == Cardinality::map) {
-      add_entry_step(path_, field, record.bytes);
-    } else if (field.cardinality == Cardinality::list && !is_packed_run(field, record.wire_type)) {
-      add_index_step(path_, counts[field]++);
-    }
-  }
-
-  void describe_known(Draft& draft, const FieldDef& field, const Scope& scope,
-                      ElementCounts& counts) {
-    const WireField& record = draft.salvage.record;
-    Annotation& annotation = draft.annotation;
-    const KindInfo& kind = info(field.kind);
-    const MessageDef* message =
-        scope.payload != nullptr && record.bytes.data() == scope.payload_bytes ? scope.payload
-                                                                               : field.message;
-    annotation.type = field.enumeration != nullptr ? field.enumeration->full_name : kind.name;
-    if (message != nullptr) {
-      annotation.content = Content::message;
-      annotation.type = message->map_entry ? std::string_view("map entry") : message->full_name;
-      const std::size_t level = scope.item != nullptr ? scope.level : scope.level + 1;
-      draft.inside =
-          draft.item_message != nullptr
-              ? Scope{.item = &field, .payload_bytes = draft.item_message, .level = level}
-              : scope_of(*message, record.bytes, level);
-    } else if (kind.is_text()) {
-      write_text(annotation, record.bytes, field.kind == FieldKind::string);
-      if (field.checks_utf8 && !annotation.fault && !is_utf8(record.bytes)) {
-        annotation.fault =
-            Error(ErrorCode::invalid_utf8, "the string is not UTF-8", {.offset = record.offset});
+      if (field.number == 3 && field.wire_type == WireType::length_delimited) {
+        return "ignored: only the first message of an item counts";
       }
-    } else if (is_packed_run(field, record.wire_type)) {
-      counts[field] += write_packed(annotation, record.bytes, field.kind, field.enumeration);
-    } else {
-      write_number(field.kind, field.enumeration, record.value);
     }
+    const std::string_view name = field.declared != nullptr ? field.declared->name : "";
+    switch (field.mismatch) {
+      case Mismatch::number: return "unknown field";
+      case Mismatch::wire_type:
+        return fmt::format("unknown field: {} has this number, but another wire type", name);
+      case Mismatch::closed_enum:
+        return fmt::format("unknown field: the closed enum of {} lacks this value", name);
+      case Mismatch::none: break;
+    }
+    if (field.missed != 0) {
+      return fmt::format("unknown fields: the closed enum lacks {} of these values", field.missed);
+    }
+    return field.def != nullptr && field.def->parent->map_entry && field.number == 1 ? "the key"
+                                                                                     : "";
   }
 
-  Scope scope_of(const MessageDef& type, std::string_view bytes, std::size_t level) const {
-    const Scope plain{.type = &type, .level = level};
-    if (type.well_known != WellKnown::any || level >= max_depth_) return plain;
-    const auto url = last_record(bytes, 1, WireType::length_delimited);
-    const auto value = last_record(bytes, 2, WireType::length_delimited);
-    const MessageDef* payload = url && value ? resolve_type_url(*type.schema, url->bytes) : nullptr;
+  static void describe_message(Draft& draft, const MessageDef& type, const Scope& scope) {
+    const TypedField& field = draft.field;
+    draft.annotation.content = Content::message;
+    draft.annotation.type = type.map_entry ? std::string_view("map entry") : type.full_name;
+    Nesting nesting = scope.cursor.nesting().inside(field);
+    if (scope.item != nullptr) --nesting.depth;  // An item and its message are one level.
+    Scope& inside = draft.inside;
+    inside.cursor = {field.item_message ? nullptr : &type, field.bytes, field.value_offset,
+                     nesting};
+    if (!field.item_message) return find_any_payload(inside, field.bytes);
+    inside.payload = &type;
+    inside.payload_bytes = field.item_message->bytes.data();
+    inside.item = field.def;
+  }
+
+  static void find_any_payload(Scope& scope, std::string_view bytes) {
+    const MessageDef* type = scope.cursor.type();
+    const auto [depth, max_depth, may_be_cut] = scope.cursor.nesting();
+    if (type == nullptr || type->well_known != WellKnown::any || depth >= max_depth) return;
+    const auto url = last_field(bytes, 1, WireType::length_delimited);
+    const auto value = last_field(bytes, 2, WireType::length_delimited);
+    const MessageDef* payload =
+        url && value ? resolve_type_url(*type->schema, url->bytes) : nullptr;
     // The parser does not look into a payload, so damage there is no fault of these bytes.
-    const ParseOptions options{true, true, {.max_depth = max_depth_ - level - 1}};
-    if (payload == nullptr || !Access::make<MessageType>(payload).parse(value->bytes, options)) {
-      return plain;
+    const ParseOptions options{true, true, {.max_depth = max_depth - depth - 1}};
+    if (payload != nullptr && Access::make<MessageType>(payload).parse(value->bytes, options)) {
+      scope.payload = payload;
+      scope.payload_bytes = value->bytes.data();
     }
-    return {
-        .type = &type, .payload = payload, .payload_bytes = value->bytes.data(), .level = level};
+  }
+
+  void describe_scalars(Annotation& annotation, const TypedField& field) {
+    const FieldDef& def = *field.def;
+    annotation.type = def.enumeration != nullptr ? def.enumeration->full_name : info(def.kind).name;
+    if (info(def.kind).is_text()) {
+      write_text(annotation, field.bytes, def.kind == FieldKind::string);
+    } else if (field.packed) {
+      write_packed(annotation, field.bytes, def.kind, def.enumeration);
+    } else {
+      write_number(def.kind, def.enumeration, field.value);
+    }
   }
 
   void describe_unknown(Draft& draft, const Scope& scope) {
-    const WireField& record = draft.salvage.record;
+    const TypedField& field = draft.field;
     Annotation& annotation = draft.annotation;
-    if (record.wire_type != WireType::group && record.wire_type != WireType::length_delimited) {
-      describe_unknown_number(annotation, record);
+    if (field.wire_type != WireType::group && field.wire_type != WireType::length_delimited) {
+      describe_unknown_number(annotation, field);
       return;
     }
-    const bool is_group = record.wire_type == WireType::group;
-    const bool cut = draft.salvage.fault.has_value();
-    std::size_t levels = max_depth_ - scope.level;
-    const Pattern* pattern = scope.pattern != nullptr ? scope.pattern->part(record) : nullptr;
+    const bool is_group = field.wire_type == WireType::group;
+    const bool cut = field.damage.has_value();
+    const Nesting& nesting = scope.cursor.nesting();
+    std::size_t levels = nesting.max_depth - nesting.depth;
+    const Pattern* pattern = scope.pattern != nullptr ? scope.pattern->part(field) : nullptr;
     // A guess must not make a fault out of bytes that the parser does not look into.
-    if (!is_group && levels > 0 && has_groups_deeper_than(levels - 1, record.bytes)) {
+    if (!is_group && levels > 0 && group_deeper_than(levels - 1, field.bytes)) {
       levels = 0;
       pattern = nullptr;
     }
-    if (pattern == nullptr || (!is_group && !looks_like(pattern->kind(), record.bytes, cut))) {
+    if (pattern == nullptr || (!is_group && !looks_like(pattern->kind(), field.bytes, cut))) {
       pattern = &draft.own_pattern.emplace(
-          is_group ? Pattern::of_message(record.bytes, std::max<std::size_t>(levels, 1) - 1)
-                   : Pattern::of_value(record.bytes, levels, cut));
+          is_group ? Pattern::of_message(field.bytes, std::max<std::size_t>(levels, 1) - 1)
+                   : Pattern::of_value(field.bytes, levels, cut));
     }
     annotation.guessed = !is_group;
     const InferredKind inferred = pattern->kind();
     if (inferred == InferredKind::message) {
       annotation.content = Content::message;
       annotation.type = is_group ? "group" : "message";
-      draft.inside = {.pattern = pattern, .level = scope.level + 1};
+      draft.inside = {
+          {nullptr, field.bytes, field.value_offset, nesting.inside(field)}, nullptr, pattern};
     } else if (inferred == InferredKind::text || inferred == InferredKind::bytes) {
-      const bool is_text = looks_like_text(record.bytes);
+      const bool is_text = looks_like_text(field.bytes);
       annotation.type = is_text ? "string" : "bytes";
-      write_text(annotation, record.bytes, is_text);
+      write_text(annotation, field.bytes, is_text);
     } else {
       const FieldKind kind = inferred == InferredKind::floats    ? FieldKind::float32
                              : inferred == InferredKind::doubles ? FieldKind::float64
                                                                  : FieldKind::int64;
       annotation.type = inferred == InferredKind::varints ? "varint" : info(kind).name;
-      write_packed(annotation, record.bytes, kind, nullptr);
+      write_packed(annotation, field.bytes, kind, nullptr);
     }
   }
 
-  void describe_unknown_number(Annotation& annotation, const WireField& record) {
+  void describe_unknown_number(Annotation& annotation, const WireField& field) {
     FieldKind kind = FieldKind::int64;
-    if (record.wire_type == WireType::varint) {
-      annotation.guessed = record.value >> 63 != 0;
+    if (field.wire_type == WireType::varint) {
+      annotation.guessed = field.value >> 63 != 0;
       annotation.type = annotation.guessed ? "int64" : "varint";
     } else {
-      const bool narrow = record.wire_type == WireType::fixed32;
-      annotation.guessed = record.value != 0;
-      kind = record.value != 0 && looks_like_float(record.value, record.wire_type)
+      const bool narrow = field.wire_type == WireType::fixed32;
+      annotation.guessed = field.value != 0;
+      kind = field.value != 0 && looks_like_float(field.value, field.wire_type)
                  ? (narrow ? FieldKind::float32 : FieldKind::float64)
                  : (narrow ? FieldKind::fixed32 : FieldKind::fixed64);
       annotation.type = info(kind).name;
     }
-    write_number(kind, nullptr, record.value);
+    write_number(kind, nullptr, field.value);
   }
 
   void write_number(FieldKind kind, const EnumDef* enumeration, std::uint64_t raw) {
-    write_scalar(value_, info(kind).value_kind, enumeration, number_cell(decode_number(kind, raw)));
+    const KindInfo& about = info(kind);
+    write_scalar(value_, about.value_kind, enumeration, number_cell(decode(about.encoding, raw)));
   }
 
   void write_text(Annotation& annotation, std::string_view bytes, bool is_string) {
@@ -284,26 +262,19 @@ class Explainer {
     if (shown < bytes.size()) value_.append("...");
   }
 
-  /// Returns how many numbers there are.
-  std::size_t write_packed(Annotation& annotation, std::string_view run, FieldKind kind,
-                           const EnumDef* enumeration) {
+  void write_packed(Annotation& annotation, std::string_view run, FieldKind kind,
+                    const EnumDef* enumeration) {
     annotation.content = Content::packed;
     type_ = fmt::format("packed {}", annotation.type);
     annotation.type = type_;
     std::size_t count = 0;
     value_.append('[');
-    const bool whole = for_each_packed(run, info(kind).wire_type, [&](std::uint64_t raw) {
+    for_each_packed(run, info(kind).wire_type, [&](std::uint64_t raw) {
       if (count != 0 && count <= options_.max_value_length) value_.append(", ");
       if (count < options_.max_value_length) write_number(kind, enumeration, raw);
       if (count++ == options_.max_value_length) value_.append("...");
     });
     value_.append(']');
-    if (!whole && !annotation.fault) {
-      annotation.fault = Error(ErrorCode::malformed,
-                               fmt::format("the packed list is damaged after {} numbers", count),
-                               {.offset = annotation.offset});
-    }
-    return count;
   }
 
   [[gnu::noinline]] void end_group(const WireField& group, std::size_t depth) {
@@ -319,7 +290,7 @@ class Explainer {
   void emit(Annotation& annotation) {
     if (annotation.fault) {
       annotation.fault =
-          annotation.fault->with_place({.offset = annotation.fault->place().offset, .path = path_});
+          at_path(*annotation.fault, std::string_view(path_).substr(0, known_path_size_));
       if (!first_fault_) first_fault_ = annotation.fault;
     }
     annotation.path = path_;
@@ -330,11 +301,12 @@ class Explainer {
 
   const AnnotationVisitor& visit_;
   const ExplainOptions& options_;
-  std::size_t max_depth_;
+  bool typed_ = false;
   bool stopped_ = false;
   std::optional<Error> first_fault_;
   // The texts of the current annotation.
   std::string path_;
+  std::size_t known_path_size_ = 0;  // With a type, a fault is placed as the parser places it.
   std::string type_;
   std::string note_;
   OutputBuffer value_{SIZE_MAX};

@@ -5,7 +5,7 @@
 
 #include "runtime/base/access.hpp"
 #include "runtime/inspect/type_fit.hpp"
-#include "runtime/inspect/wire_match.hpp"
+#include "runtime/wire/typed_cursor.hpp"
 
 namespace dynmsg {
 namespace detail {
@@ -13,8 +13,8 @@ namespace {
 
 std::optional<Error> first_damage(Messages messages) {
   for (std::size_t index = 0; index < messages.size(); ++index) {
-    for (SalvagingReader reader(messages[index], 0); !reader.done();) {
-      if (const std::optional<Error> fault = reader.next().fault) {
+    for (TypedCursor cursor(nullptr, messages[index]); !cursor.done();) {
+      if (const std::optional<Error> fault = cursor.next().damage) {
         return fault->with_place(
             {.record = record_number(messages, index), .offset = fault->place().offset});
       }

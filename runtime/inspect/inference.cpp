@@ -6,7 +6,7 @@
 #include <map>
 
 #include "runtime/base/output_buffer.hpp"
-#include "runtime/inspect/wire_match.hpp"
+#include "runtime/wire/typed_cursor.hpp"
 
 namespace dynmsg::detail {
 namespace {
@@ -22,10 +22,10 @@ std::uint32_t tag_of(const UnknownField& field) {
 
 bool looks_like_message(std::string_view bytes, bool cut) {
   std::uint32_t previous_tag = 0;
-  for (SalvagingReader reader(bytes, 0); !reader.done();) {
-    const auto [field, fault, readable] = reader.next();
-    if (fault && (!cut || fault->code() != ErrorCode::truncated)) return false;
-    if (!readable) return previous_tag != 0;
+  for (TypedCursor cursor(nullptr, bytes); !cursor.done();) {
+    const TypedField field = cursor.next();
+    if (field.damage && !(cut && field.is_cut())) return false;
+    if (!field.readable) return previous_tag != 0;
     // Writers pad no varint, and keep to one wire type for a field.
     const std::size_t head_end =
         field.wire_type == WireType::varint ? field.end : field.value_offset;
@@ -66,10 +66,10 @@ bool looks_like_floats(std::string_view bytes, WireType wire_type, bool cut) {
     return false;
   }
   bool likely = true;
-  const bool whole = for_each_packed(bytes, wire_type, [&](std::uint64_t raw) {
+  const std::size_t filled = for_each_packed(bytes, wire_type, [&](std::uint64_t raw) {
     likely = likely && looks_like_float(raw, wire_type);
   });
-  return likely && (whole || cut);
+  return likely && (filled == bytes.size() || cut);
 }
 
 double float_of(std::uint64_t raw, WireType wire_type) {
@@ -117,7 +117,7 @@ InferredKind infer_kind(const std::vector<std::string_view>& samples, bool may_n
     return messages && has_lengths ? InferredKind::message : InferredKind::text;
   }
   if (messages) return InferredKind::message;
-  // Text reads as packed numbers too, so a field that holds much of it is judged value by value.
+  // Text reads as packed numbers too, so a field that holds much of it is inferred value by value.
   const auto is_long_text = [](std::string_view bytes) {
     return bytes.size() >= 8 && looks_like_text(bytes);
   };

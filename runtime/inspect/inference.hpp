@@ -20,7 +20,7 @@ enum class InferredKind : std::uint8_t { message, text, varints, floats, doubles
 [[nodiscard]] bool looks_like(InferredKind kind, std::string_view bytes, bool cut);
 
 /// What all the values of one field look like, and so on for the fields inside them. Values that
-/// are judged together settle much that one alone leaves open.
+/// are seen together settle much that one alone leaves open.
 class Pattern {
  public:
   /// For one length-delimited value, with `levels` of nesting to spare.

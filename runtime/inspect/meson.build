@@ -6,5 +6,4 @@ library_sources += files(
   'sketch.cpp',
   'stats.cpp',
   'type_fit.cpp',
-  'wire_match.cpp',
 )

@@ -1,16 +1,16 @@
 #include <dynmsg/stats.hpp>
 
 #include <algorithm>
+#include <compare>
 #include <deque>
 #include <map>
 #include <unordered_map>
 #include <utility>
 
 #include "runtime/base/access.hpp"
-#include "runtime/inspect/wire_match.hpp"
 #include "runtime/message/paths.hpp"
 #include "runtime/path/path_plan.hpp"
-#include "runtime/wire/message_set.hpp"
+#include "runtime/wire/typed_cursor.hpp"
 
 namespace dynmsg {
 namespace detail {
@@ -37,13 +37,19 @@ struct Tally {
   Tally* keys = nullptr;
 };
 
-std::uint64_t values_in(const FieldDef& field, const WireField& record) {
-  if (!is_packed_run(field, record.wire_type)) return 1;
-  if (info(field.kind).wire_type != WireType::varint) {
-    return record.bytes.size() / info(field.kind).width;
-  }
-  return static_cast<std::uint64_t>(std::count_if(record.bytes.begin(), record.bytes.end(),
-                                                  [](char byte) { return (byte & 0x80) == 0; }));
+/// That a message had a field of this tally, or with `as_piece`, that it was a piece of a
+/// submessage which is counted there.
+struct Occurrence {
+  Tally* tally;
+  std::uint64_t message_id;
+  bool as_piece = false;
+
+  auto operator<=>(const Occurrence& other) const = default;
+};
+
+/// The same for all pieces of a submessage, and otherwise different within one list element.
+std::uint64_t submessage_id(std::uint64_t holder_id, const FieldDef& field) {
+  return (holder_id + static_cast<std::uint64_t>(field.number)) * 0x9e3779b97f4a7c15;
 }
 
 }  // namespace
@@ -99,31 +105,33 @@ class Stats::State {
   Result<void> add(std::string_view record) {
     auto parsed = message_.parse(record, {.allow_partial = true, .limits = options_.limits});
     if (!parsed) return parsed;
-    count_message(tallies_.front(), record);
+    count_element(tallies_.front(), {tallies_.front().type, record});
     ++records;
     bytes += record.size();
     return {};
   }
 
-  [[nodiscard]] std::vector<StatsRow> rows() {
-    for (Tally& tally : tallies_) tally.row.bytes = tally.row.own_bytes;
-    // A tally is younger than its parent.
+  [[nodiscard]] std::vector<StatsRow> rows() const {
+    std::vector<std::uint64_t> totals(tallies_.size());
+    // A tally comes after its parent.
     for (auto tally = tallies_.rbegin(); tally->parent != nullptr; ++tally) {
-      tally->parent->row.bytes += tally->row.bytes;
+      totals[tally->position] += tally->row.own_bytes;
+      totals[tally->parent->position] += totals[tally->position];
     }
     std::vector<StatsRow> rows;
     for (std::vector<const Tally*> pending{&tallies_.front()}; !pending.empty();) {
       const Tally& tally = *pending.back();
       pending.pop_back();
-      if (tally.parent != nullptr && tally.row.count + tally.row.bytes != 0) {
+      if (tally.parent != nullptr && tally.row.count + totals[tally.position] != 0) {
         rows.push_back(tally.row);
+        rows.back().bytes = totals[tally.position];
         rows.back().messages = tally.row.part == StatsPart::map_keys
                                    ? tally.parent->row.count
                                    : tally.parent->messages_inside;
       }
       const auto first = pending.insert(pending.end(), tally.parts.rbegin(), tally.parts.rend());
-      std::stable_sort(first, pending.end(), [](const Tally* left, const Tally* right) {
-        return left->row.bytes < right->row.bytes;
+      std::stable_sort(first, pending.end(), [&](const Tally* left, const Tally* right) {
+        return totals[left->position] < totals[right->position];
       });
     }
     return rows;
@@ -133,60 +141,76 @@ class Stats::State {
   std::uint64_t bytes = 0;
 
  private:
-  void count_message(Tally& holder, std::string_view content) {
-    Tally& home = *holder.home;
-    ++home.messages_inside;
-    const std::size_t first_seen = seen_.size();
-    for (WireReader reader(content); !reader.done();) {
-      const WireField record = reader.next().value();
-      Tally& tally = count_record(home, record);
-      if (seen_.size() == first_seen || seen_.back() != &tally) seen_.push_back(&tally);
+  /// Counts a message that no later bytes add to: a record, a list's element or a map's entry.
+  void count_element(Tally& holder, const TypedCursor& cursor) {
+    const std::size_t outer_start = std::exchange(element_start_, seen_.size());
+    if (cursor.type()->map_entry && holder.parent != nullptr) {
+      count_entry(holder, cursor);
+    } else {
+      ++holder.home->messages_inside;
+      count_fields(*holder.home, cursor, 0);
     }
-    const auto first = seen_.begin() + static_cast<std::ptrdiff_t>(first_seen);
-    std::sort(first, seen_.end(), std::less<>());
-    std::for_each(first, std::unique(first, seen_.end()),
-                  [](Tally* tally) { ++tally->row.set_in; });
-    seen_.resize(first_seen);
+    const auto first = seen_.begin() + static_cast<std::ptrdiff_t>(element_start_);
+    std::sort(first, seen_.end());
+    std::for_each(first, std::unique(first, seen_.end()), [](const Occurrence& occurrence) {
+      Tally& tally = *occurrence.tally;
+      if (!occurrence.as_piece) return void(++tally.row.set_in);
+      ++tally.home->messages_inside;
+      if (!tally.row.field->is_map()) ++tally.row.count;
+    });
+    seen_.resize(std::exchange(element_start_, outer_start));
   }
 
-  Tally& count_record(Tally& home, const WireField& record) {
-    std::string_view content = record.bytes;
-    const FieldDef* field = home.type->find(record.number);
-    if (field != nullptr && !takes_wire_type(*field, record.wire_type)) field = nullptr;
-    if (const auto item = home.type->message_set ? read_set_item(record) : std::nullopt) {
-      field = home.type->find(static_cast<std::int32_t>(item->type_id));
-      content = item->payload.bytes;
-    }
-    Tally& tally = field == nullptr                         ? unknown_tally(home, record.number)
-                   : field->cardinality == Cardinality::map ? entry_tally(home, *field, content)
-                                                            : field_tally(home, *field);
-    tally.row.own_bytes += record.end - record.offset;
-    tally.row.count += field != nullptr ? values_in(*field, record) : 1;
-    if (field != nullptr && field->cardinality == Cardinality::map) {
-      count_entry(tally, *field, content);
-    } else if (tally.type != nullptr) {
-      tally.row.own_bytes -= content.size();
-      count_message(tally, content);
-    }
-    return tally;
-  }
-
-  void count_entry(Tally& tally, const FieldDef& map, std::string_view entry) {
-    bool has_key = false;
-    for (WireReader reader(entry); !reader.done();) {
-      const WireField part = reader.next().value();
-      if (part.number == 1 && takes_wire_type(map.map_key(), part.wire_type)) {
-        if (tally.keys == nullptr) tally.keys = &add_part(tally, StatsPart::map_keys, &map);
-        tally.row.own_bytes -= part.end - part.offset;
-        tally.keys->row.own_bytes += part.end - part.offset;
-        ++tally.keys->row.count;
-        if (!std::exchange(has_key, true)) ++tally.keys->row.set_in;
-      } else if (part.number == 2 && tally.type != nullptr &&
-                 takes_wire_type(map.map_value(), part.wire_type)) {
-        tally.row.own_bytes -= part.bytes.size();
-        count_message(tally, part.bytes);
+  void count_fields(Tally& home, TypedCursor cursor, std::uint64_t message_id) {
+    while (!cursor.done()) {
+      const TypedField field = cursor.next();
+      Tally& tally = field.def == nullptr ? unknown_tally(home, field.number)
+                     : field.def->cardinality == Cardinality::map ? entry_tally(home, field)
+                                                                  : field_tally(home, *field.def);
+      tally.row.own_bytes += field.end - field.offset - field.missed_bytes;
+      if (!field.merges()) tally.row.count += field.count;
+      if (field.count != 0) note({&tally, message_id});
+      if (field.missed != 0) {
+        Tally& unknown = unknown_tally(home, field.number);
+        unknown.row.own_bytes += field.missed_bytes;
+        unknown.row.count += field.missed;
+        note({&unknown, message_id});
+      }
+      if (field.def != nullptr && field.def->message != nullptr) {
+        count_inside(tally, cursor, field, message_id);
       }
     }
+  }
+
+  void count_inside(Tally& tally, const TypedCursor& cursor, const TypedField& field,
+                    std::uint64_t holder_id) {
+    if (field.def->cardinality != Cardinality::map) {
+      tally.row.own_bytes -= field.content().bytes.size();
+    }
+    if (!field.merges()) return count_element(tally, cursor.enter(field));
+    const std::uint64_t id = submessage_id(holder_id, *field.def);
+    note({&tally, id, true});
+    count_fields(*tally.home, cursor.enter(field), id);
+  }
+
+  void count_entry(Tally& tally, TypedCursor cursor) {
+    while (!cursor.done()) {
+      const TypedField part = cursor.next();
+      if (part.merges()) count_inside(tally, cursor, part, 0);
+      if (part.def == nullptr || part.number != 1) continue;
+      if (tally.keys == nullptr) {
+        tally.keys = &add_part(tally, StatsPart::map_keys, &Access::def(*tally.row.field));
+      }
+      tally.row.own_bytes -= part.end - part.offset;
+      tally.keys->row.own_bytes += part.end - part.offset;
+      ++tally.keys->row.count;
+      note({tally.keys, 0});
+    }
+  }
+
+  void note(const Occurrence& occurrence) {
+    // A list's elements mostly follow each other, and need one note between them.
+    if (seen_.size() == element_start_ || seen_.back() != occurrence) seen_.push_back(occurrence);
   }
 
   Tally& field_tally(Tally& home, const FieldDef& field) {
@@ -197,7 +221,8 @@ class Stats::State {
     return *known;
   }
 
-  [[gnu::noinline]] Tally& entry_tally(Tally& home, const FieldDef& map, std::string_view entry) {
+  [[gnu::noinline]] Tally& entry_tally(Tally& home, const TypedField& entry) {
+    const FieldDef& map = *entry.def;
     Tally& rest = field_tally(home, map);
     if (options_.map_keys == 0) return rest;
     std::string subscript;
@@ -263,8 +288,9 @@ class Stats::State {
   DynamicMessage message_;
   std::deque<Tally> tallies_;  // The first stands for the records.
   std::unordered_map<const MessageDef*, Tally*> first_of_type_;
-  std::vector<Tally*> seen_;      // A stack: what each open message has had so far.
-  const State* trunk_ = nullptr;  // What this is a branch of, and how many tallies that had.
+  std::vector<Occurrence> seen_;   // A stack: what each open element has had so far.
+  std::size_t element_start_ = 0;  // Where the innermost one's begin.
+  const State* trunk_ = nullptr;   // What this is a branch of, and how many tallies that had.
   std::size_t trunk_size_ = 0;
 };
 

@@ -9,4 +9,5 @@ library_sources += files(
   'rare_fields.cpp',
   'reader.cpp',
   'serialize.cpp',
+  'typed_cursor.cpp',
 )

@@ -20,8 +20,6 @@ Error placed(const Error& error, std::size_t offset) {
   return error.with_place({.offset = offset});
 }
 
-}  // namespace
-
 Error stray_group_end(const WireField& end_tag) {
   return malformed(end_tag.offset,
                    fmt::format("end of group {}, which is not open", end_tag.number));
@@ -30,6 +28,8 @@ Error stray_group_end(const WireField& end_tag) {
 Error unended_group(std::int32_t number, std::size_t offset) {
   return {ErrorCode::truncated, fmt::format("group {} never ends", number), {.offset = offset}};
 }
+
+}  // namespace
 
 Result<std::uint64_t> WireReader::varint(std::size_t max_bytes, std::string_view noun) {
   std::uint64_t value = 0;
@@ -102,10 +102,10 @@ Result<void> WireReader::value(WireField& field, std::string_view noun) {
   return {};
 }
 
-Result<WireField> WireReader::next_flat() {
+Result<WireField> WireReader::next_flat(std::string_view noun) {
   Result<WireField> field = tag();
   if (!field) return field;
-  if (const Result<void> read = value(*field); !read) return read.error();
+  if (const Result<void> read = value(*field, noun); !read) return read.error();
   return field;
 }
 
@@ -134,6 +134,16 @@ Result<WireField> WireReader::next(std::size_t max_depth) {
       return field;
     }
   }
+}
+
+std::optional<std::size_t> group_deeper_than(std::size_t levels, std::string_view bytes) {
+  for (WireReader reader(bytes); !reader.done();) {
+    const Result<WireField> field = reader.next(levels);
+    if (field) continue;
+    return field.error().code() == ErrorCode::limit_exceeded ? field.error().place().offset
+                                                             : std::nullopt;
+  }
+  return std::nullopt;
 }
 
 void append_varint(std::string& out, std::uint64_t value) {

@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <dynmsg/result.hpp>
 #include <dynmsg/wire.hpp>
@@ -32,21 +34,22 @@ class WireReader {
 
   [[nodiscard]] bool done() const noexcept { return at_ == bytes_.size(); }
   [[nodiscard]] std::size_t offset() const noexcept { return base_ + at_; }
-  [[nodiscard]] std::size_t end() const noexcept { return base_ + bytes_.size(); }
 
   /// The next field, a group with all that it holds. Groups may nest `max_depth` deep.
   [[nodiscard]] Result<WireField> next(std::size_t max_depth = depth_ceiling);
   /// The next field, where a group's start and end tags are fields of their own.
-  [[nodiscard]] Result<WireField> next_flat();
-  /// The two halves of `next_flat`, for callers that want the field's number when its value is
-  /// faulty. `noun` is what an error calls a length-delimited value.
+  /// `noun` is what an error calls a length-delimited value.
+  [[nodiscard]] Result<WireField> next_flat(std::string_view noun = "value");
+  /// The next tag alone, for callers that want the field's number when its value is faulty.
   [[nodiscard]] Result<WireField> tag();
-  [[nodiscard]] Result<void> value(WireField& field, std::string_view noun = "value");
+  /// All the bytes that are left.
+  std::string_view take_rest() noexcept { return bytes_.substr(std::exchange(at_, bytes_.size())); }
   /// A bare varint, as in a packed list.
   [[nodiscard]] Result<std::uint64_t> varint(std::size_t max_bytes = 10,
                                              std::string_view noun = "varint");
 
  private:
+  [[nodiscard]] Result<void> value(WireField& field, std::string_view noun);
   [[nodiscard]] Result<std::string_view> take(std::uint64_t size, const WireField& field,
                                               std::string_view noun);
 
@@ -55,9 +58,9 @@ class WireReader {
   std::size_t at_ = 0;
 };
 
-/// The errors for an end tag that closes no open group, and for a group that never ends.
-[[nodiscard]] Error stray_group_end(const WireField& end_tag);
-[[nodiscard]] Error unended_group(std::int32_t number, std::size_t offset);
+/// The offset of the first group that is more than `levels` deep, if one comes before any damage.
+[[nodiscard]] std::optional<std::size_t> group_deeper_than(std::size_t levels,
+                                                           std::string_view bytes);
 
 /// Appends the shortest encoding.
 void append_varint(std::string& out, std::uint64_t value);

@@ -18,3 +18,7 @@ if python.found()
     timeout: 600,
   )
 endif
+
+test_programs += {
+  'typed_cursor': {'sources': files('typed_cursor_test.cpp'), 'dependencies': peer_dep},
+}

@@ -21,14 +21,14 @@ Result<void> explain_as(const MaybeType& type, std::string_view bytes,
   return type ? explain(bytes, *type, visit, options) : explain(bytes, visit, options);
 }
 
-/// Each record as `offset path:type=value`, with `?` for a guess and `!` for a fault.
+/// Each field as `offset path:type=value`, with `?` for a guess and `!` for a fault.
 std::string summary(const MaybeType& type, std::string_view hex,
                     const ExplainOptions& options = {}) {
   std::string text;
-  const auto add = [&](const Annotation& record) {
-    text += fmt::format("{}{} {}:{}{}{}{}{}", text.empty() ? "" : " | ", record.offset, record.path,
-                        record.type, record.guessed ? "?" : "", record.value.empty() ? "" : "=",
-                        record.value, record.fault ? "!" : "");
+  const auto add = [&](const Annotation& part) {
+    text += fmt::format("{}{} {}:{}{}{}{}{}", text.empty() ? "" : " | ", part.offset, part.path,
+                        part.type, part.guessed ? "?" : "", part.value.empty() ? "" : "=",
+                        part.value, part.fault ? "!" : "");
     return true;
   };
   const Result<void> outcome = explain_as(type, from_hex(hex), add, options);
@@ -47,18 +47,18 @@ void check_summaries(const MaybeType& type, std::initializer_list<Case> cases) {
 
 }  // namespace
 
-TEST_CASE("a record is explained with its place, field and value") {
+TEST_CASE("a field is explained with its place, field and value") {
   std::size_t visits = 0;
-  const auto check = [&](const Annotation& record) {
+  const auto check = [&](const Annotation& part) {
     if (++visits < 3) return true;
-    CHECK(record.offset == 4);
-    CHECK(record.value_offset == 6);
-    CHECK(record.size == 4);
-    CHECK(record.depth == 1);
-    CHECK(record.number == 8);
-    CHECK(record.wire_type == WireType::length_delimited);
-    CHECK(record.content == Content::text);
-    CHECK(record.field == proto3_type().field("name"));
+    CHECK(part.offset == 4);
+    CHECK(part.value_offset == 6);
+    CHECK(part.size == 4);
+    CHECK(part.depth == 1);
+    CHECK(part.number == 8);
+    CHECK(part.wire_type == WireType::length_delimited);
+    CHECK(part.content == Content::text);
+    CHECK(part.field == proto3_type().field("name"));
     return false;
   };
   CHECK(explain(from_hex("0801 5a04 42026162 1001"), proto3_type(), check));
@@ -109,7 +109,7 @@ TEST_CASE("without a type, messages, text and packed numbers are told apart, as 
   CHECK(contains(summary(std::nullopt, "0a22 0a20" + repeat("61", 32)), "2 1.1:string?"));
 }
 
-TEST_CASE("the values of one field are judged together") {
+TEST_CASE("the values of one field are inferred together") {
   CHECK(summary(std::nullopt, "0a0141") == R"(0 1:string?="A")");
   CHECK(summary(std::nullopt, "0a0141 0a0101") ==
         "0 1:packed varint?=[65] | 3 1:packed varint?=[1]");
@@ -165,9 +165,9 @@ TEST_CASE("annotations cover any input exactly, and find a fault when the parser
     const MaybeType& type = types[round % types.size()];
     std::size_t covered = 0;
     bool in_order = true;
-    const Result<void> outcome = explain_as(type, bytes, [&](const Annotation& record) {
-      in_order = in_order && record.offset == covered;
-      covered = record.content == Content::message ? record.value_offset : covered + record.size;
+    const Result<void> outcome = explain_as(type, bytes, [&](const Annotation& part) {
+      in_order = in_order && part.offset == covered;
+      covered = part.content == Content::message ? part.value_offset : covered + part.size;
       return true;
     });
     const bool parses = type ? type->parse(bytes, {.allow_partial = true}).has_value()

@@ -1,4 +1,6 @@
 test_programs += {
-  'explain': {'sources': files('explain_test.cpp', 'guess_test.cpp', 'stats_test.cpp')},
+  'explain': {
+    'sources': files('check_test.cpp', 'explain_test.cpp', 'guess_test.cpp', 'stats_test.cpp'),
+  },
   'guess_data': {'sources': files('guess_data_test.cpp')},
 }
