@@ -1,8 +1,6 @@
 #include "runtime/diff/alignment.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <tuple>
 #include <utility>
 
 #include "runtime/diff/common_subsequence.hpp"
@@ -100,55 +98,6 @@ void try_in_place(const Sequences& sequences, const Gap& gap, std::vector<Edit>&
   if (in_place.size() < too_many) edits = std::move(in_place);
 }
 
-struct Ranked {
-  Summary summary;
-  std::size_t index;
-
-  bool operator<(const Ranked& other) const {
-    return std::tie(summary.hash, summary.weight, index) <
-           std::tie(other.summary.hash, other.summary.weight, other.index);
-  }
-};
-
-/// Walks both sides in the order of their summaries, and calls `match` for neighbours with equal
-/// hashes until it takes a pair. Returns the elements that are left.
-template <class Summarize, class TryMatch>
-Both<std::vector<std::size_t>> match_sorted(const Both<std::vector<std::size_t>>& indexes,
-                                            const Summarize& summarize, TryMatch match) {
-  Both<std::vector<Ranked>> sorted;
-  for (const std::size_t side : {0U, 1U}) {
-    for (const std::size_t at : indexes[side]) sorted[side].push_back({summarize(side, at), at});
-    std::sort(sorted[side].begin(), sorted[side].end());
-  }
-  Both<std::vector<Ranked>::iterator> next{sorted[0].begin(), sorted[1].begin()};
-  // Within a tolerance, the order of weights is only nearly the same on both sides.
-  const auto match_nearby = [&](std::size_t side) {
-    constexpr std::ptrdiff_t lookahead = 16;
-    const Ranked& other = *next[1 - side];
-    for (auto at = next[side] + static_cast<std::ptrdiff_t>(side); at != sorted[side].end(); ++at) {
-      if (at - next[side] > lookahead || at->summary.hash != other.summary.hash) break;
-      if (side == 0 ? match(at->index, other.index) : match(other.index, at->index)) {
-        std::rotate(next[side], at, at + 1);
-        return true;
-      }
-    }
-    return false;
-  };
-  Both<std::vector<std::size_t>> left;
-  while (next[0] != sorted[0].end() && next[1] != sorted[1].end()) {
-    if (next[0]->summary.hash == next[1]->summary.hash && (match_nearby(0) || match_nearby(1))) {
-      next = {next[0] + 1, next[1] + 1};
-    } else {
-      const std::size_t side = *next[0] < *next[1] ? 0 : 1;
-      left[side].push_back(next[side]++->index);
-    }
-  }
-  for (const std::size_t side : {0U, 1U}) {
-    for (auto at = next[side]; at != sorted[side].end(); ++at) left[side].push_back(at->index);
-  }
-  return left;
-}
-
 }  // namespace
 
 void Sketch::add(std::uint64_t leaf_hash) noexcept {
@@ -206,34 +155,6 @@ std::vector<Edit> align_in_order(const Sequences& sequences) {
   pair_up(sequences, {next, middle.end}, edits);
   // In a list of messages, a pair may stand for many differences, so counting says little.
   if (middle.size(0) == middle.size(1) && !sequences.sketch) try_in_place(sequences, middle, edits);
-  return edits;
-}
-
-std::vector<Edit> align_in_any_order(const Sequences& sequences) {
-  Both<std::vector<std::size_t>> left;
-  for (const std::size_t side : {0U, 1U}) {
-    left[side].resize(sequences.sizes[side]);
-    std::iota(left[side].begin(), left[side].end(), 0);
-  }
-  left = match_sorted(left, sequences.summary, sequences.same);
-
-  std::vector<Edit> edits;
-  if (sequences.key_hash) {
-    left = match_sorted(
-        left,
-        [&](std::size_t side, std::size_t at) { return Summary{sequences.key_hash(side, at)}; },
-        [&](std::size_t before, std::size_t after) {
-          edits.push_back({before, after});
-          return true;
-        });
-  }
-  for (const std::size_t at : left[0]) edits.push_back({at, absent});
-  for (const std::size_t at : left[1]) edits.push_back({absent, at});
-  const auto rank = [](const Edit& edit) {
-    return std::tuple(edit[1] != absent, edit[1], edit[0]);
-  };
-  std::sort(edits.begin(), edits.end(),
-            [&](const Edit& first, const Edit& second) { return rank(first) < rank(second); });
   return edits;
 }
 

@@ -29,6 +29,9 @@ class Sketch {
 struct Summary {
   std::uint64_t hash = 0;  ///< Equal for elements that are the same.
   long double weight = 0;  ///< Close for elements that are the same within a tolerance.
+  long double margin = 0;  ///< Such weights differ by at most the sum of their margins.
+
+  [[nodiscard]] bool rules_out(const Summary& other) const noexcept;
 };
 
 struct Sequences {
@@ -55,5 +58,9 @@ inline constexpr std::size_t absent = SIZE_MAX;
 
 /// The same where order does not count: the removed elements, and then the rest.
 [[nodiscard]] std::vector<Edit> align_in_any_order(const Sequences& sequences);
+
+/// Whether that would find no edit. It stops at the first element that has no partner, so that
+/// nested sets do not multiply the work at each level.
+[[nodiscard]] bool same_in_any_order(const Sequences& sequences);
 
 }  // namespace dynmsg::detail

@@ -44,6 +44,7 @@ class Summarizer {
   Summarizer(const DiffRules& rules, Sketch* sketch) : rules_(rules), sketch_(sketch) {}
 
   [[nodiscard]] long double weight() const { return weight_; }
+  [[nodiscard]] long double margin() const { return margin_; }
 
   /// 0 for a value that only has weight.
   std::uint64_t value(FieldKind kind, const MessageDef* type, const Cell& cell,
@@ -55,7 +56,9 @@ class Summarizer {
     if (!rules_.has_tolerance() || !is_float(kind) || !std::isfinite(float_in(kind, cell))) {
       return hash;
     }
-    weight_ += float_in(kind, cell) * (1 + static_cast<long double>(place % 1024) / 1024);
+    const long double factor = 1 + static_cast<long double>(place % 1024) / 1024;
+    weight_ += factor * float_in(kind, cell);
+    margin_ += factor * rules_.margin_of(float_in(kind, cell));
     return 0;
   }
 
@@ -117,6 +120,7 @@ class Summarizer {
   const DiffRules& rules_;
   Sketch* sketch_;
   long double weight_ = 0;
+  long double margin_ = 0;
   std::size_t depth_ = 0;
 };
 
@@ -213,6 +217,12 @@ const FieldRule& DiffRules::of(const Message* message, const FieldDef& field) co
   return found != rules_.end() ? found->second : no_rule_;
 }
 
+long double DiffRules::margin_of(double value) const {
+  // The whole tolerance, since the other may be an unset zero, which has no margin.
+  constexpr long double rounding = 1e-9L;
+  return options_.tolerance + (options_.relative_tolerance + rounding) * std::abs(value);
+}
+
 bool DiffRules::same_scalar(FieldKind kind, const Cell& before, const Cell& after) const {
   if (info(kind).is_text()) return before.text() == after.text();
   if (canonical_bits(kind, before) == canonical_bits(kind, after)) return true;
@@ -229,7 +239,7 @@ Summary DiffRules::summarize(FieldKind kind, const MessageDef* type, const Cell&
                              Sketch* sketch) const {
   Summarizer summarizer(*this, sketch);
   const std::uint64_t hash = summarizer.value(kind, type, value, 0);
-  return {hash, summarizer.weight()};
+  return {hash, summarizer.weight(), summarizer.margin()};
 }
 
 }  // namespace dynmsg::detail

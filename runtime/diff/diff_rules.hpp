@@ -47,6 +47,9 @@ class DiffRules {
     return options_.tolerance > 0 || options_.relative_tolerance > 0;
   }
 
+  /// A finite float's part of the distance that the tolerance allows between two.
+  [[nodiscard]] long double margin_of(double value) const;
+
   /// For values that are not messages.
   [[nodiscard]] bool same_scalar(FieldKind kind, const Cell& before, const Cell& after) const;
 

@@ -59,7 +59,7 @@ bool Differ::same(const Both<Elements>& lists, std::size_t before, std::size_t a
   return found_none;
 }
 
-std::vector<Edit> Differ::align(const Both<Elements>& lists, const FieldRule& rule) {
+Sequences Differ::sequences_of(const Both<Elements>& lists, const FieldRule& rule) {
   const auto summarize = [&](std::size_t side, std::size_t at, Sketch* sketch = nullptr) {
     return rules_.summarize(lists[side].kind, lists[side].type, lists[side][at], sketch);
   };
@@ -70,7 +70,7 @@ std::vector<Edit> Differ::align(const Both<Elements>& lists, const FieldRule& ru
       .loose_hashes = rules_.has_tolerance(),
       .favours_position = info(lists[0].kind).is_number()};
   if (lists[0].type != nullptr) {
-    sequences.sketch = [&](std::size_t side, std::size_t at) {
+    sequences.sketch = [summarize](std::size_t side, std::size_t at) {
       Sketch sketch;
       summarize(side, at, &sketch);
       return sketch;
@@ -81,6 +81,11 @@ std::vector<Edit> Differ::align(const Both<Elements>& lists, const FieldRule& ru
       return hash_bytes(dynmsg::to_string(field_value(lists[side][at].message, *rule.key)), 0);
     };
   }
+  return sequences;
+}
+
+std::vector<Edit> Differ::align(const Both<Elements>& lists, const FieldRule& rule) {
+  const Sequences sequences = sequences_of(lists, rule);
   return rule.any_order ? align_in_any_order(sequences) : align_in_order(sequences);
 }
 
@@ -147,7 +152,7 @@ bool Differ::lists(Fields fields, const Both<Cell>& cells, Both<const FieldRule*
   const FieldRule& rule = *rules[rules[0]->any_order ? 0 : 1];
   if (probing_) {
     if (lists[0].size() != lists[1].size()) return false;
-    if (rule.any_order) return align(lists, rule).empty();
+    if (rule.any_order && lists[0].size() > 1) return same_in_any_order(sequences_of(lists, rule));
     std::size_t at = 0;
     while (at < lists[0].size() && same(lists, at, at)) ++at;
     return at == lists[0].size();

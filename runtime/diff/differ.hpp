@@ -57,6 +57,8 @@ class Differ {
     std::shared_ptr<const void> payloads{};  ///< If the step leads into those of two `Any`s.
   };
 
+  /// Refers to `lists` and `rule`.
+  [[nodiscard]] Sequences sequences_of(const Both<Elements>& lists, const FieldRule& rule);
   [[nodiscard]] bool plainly_equal(Both<Source> messages) const;
   [[nodiscard]] bool same(const Both<Elements>& lists, std::size_t before, std::size_t after);
   [[nodiscard]] bool messages(Both<Source> messages);

@@ -4,4 +4,5 @@ library_sources += files(
   'diff.cpp',
   'diff_rules.cpp',
   'differ.cpp',
+  'set_alignment.cpp',
 )

@@ -7,6 +7,7 @@
 
 #include <dynmsg/dynmsg.hpp>
 
+#include "runtime/diff/alignment.hpp"
 #include "runtime/diff/common_subsequence.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
@@ -341,6 +342,56 @@ TEST_CASE("floats within the tolerance are the same") {
               "nodes { real: 7.001 } nodes { reals: [2, 0.999] } nodes { reals: [1.001, 2] }",
               {.sets = {path("nodes")}, .tolerance = 0.01})
             .empty());
+}
+
+/// A tree of `nodes`, four wide, in an order and with a noise that `disturb` picks.
+std::string float_tree(int depth, std::mt19937& values, std::mt19937* disturb = nullptr) {
+  if (depth == 0) {
+    const double noise =
+        disturb != nullptr ? static_cast<double>((*disturb)() % 19) / 1e4 - 9e-4 : 0;
+    return fmt::format("real: {}", static_cast<double>(values() % 1000) + noise);
+  }
+  Lines children(4);
+  for (std::string& child : children) {
+    child = fmt::format("nodes {{ {} }}", float_tree(depth - 1, values, disturb));
+  }
+  if (disturb != nullptr) std::shuffle(children.begin(), children.end(), *disturb);
+  return std::accumulate(children.begin(), children.end(), std::string());
+}
+
+TEST_CASE("nested sets are paired within a tolerance") {
+  const auto tree = [](unsigned seed, std::mt19937* disturb = nullptr) {
+    std::mt19937 values(seed);
+    return float_tree(6, values, disturb);
+  };
+  std::mt19937 disturb(7);
+  const DiffOptions options{.sets = {path("..nodes")}, .tolerance = 0.001};
+  CHECK(lines(tree(1), tree(1, &disturb), options).empty());
+  CHECK(lines(tree(1), tree(2), options).size() == 8);
+  CHECK(lines("nodes {} nodes { real: 5 }", "nodes { real: 5 } nodes { real: 0.001 }", options)
+            .empty());
+  CHECK(lines("reals: [1000, -1]", "reals: [-1.01, 990]",
+              {.sets = {path("reals")}, .relative_tolerance = 0.01})
+            .empty());
+}
+
+TEST_CASE("elements of a set are compared only if their weights allow a match") {
+  std::size_t comparisons = 0;
+  long double margin = 0.1L;
+  const detail::Sequences unlike{
+      .sizes = {8, 8},
+      .same = [&](std::size_t, std::size_t) { return ++comparisons == 0; },
+      .summary =
+          [&](std::size_t side, std::size_t index) {
+            return detail::Summary{.weight = static_cast<long double>(2 * index + side),
+                                   .margin = margin};
+          }};
+  CHECK(detail::align_in_any_order(unlike).size() == 16);
+  CHECK(comparisons == 0);
+  // Where weights tell nothing, one element without a partner settles it.
+  margin = 100;
+  CHECK_FALSE(detail::same_in_any_order(unlike));
+  CHECK(comparisons == 8);
 }
 
 TEST_CASE("options that do not suit the type are refused") {
