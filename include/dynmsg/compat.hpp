@@ -47,9 +47,22 @@ struct DYNMSG_API Incompatibility {
 /// and so are those that a field has before and after, whatever their names.
 [[nodiscard]] DYNMSG_API std::vector<Incompatibility> incompatibilities(const Schema& before,
                                                                         const Schema& after);
-/// The same for one type and all that its fields reach.
+/// The same for one type and all that its fields reach. An `Any` reaches every type of the schema.
 [[nodiscard]] DYNMSG_API std::vector<Incompatibility> incompatibilities(const MessageType& before,
                                                                         const MessageType& after);
+
+/// A change that does no harm yet, but lets a later version reuse a number or name unnoticed.
+struct CompatWarning {
+  std::string path{};  ///< The full name of the type, field or enum value in the old version.
+  std::string message{};
+};
+
+/// The reservations that `after` drops, and the numbers that it gives up without reserving them.
+/// Sorted by path, for the same types as `incompatibilities` compares.
+[[nodiscard]] DYNMSG_API std::vector<CompatWarning> compat_warnings(const Schema& before,
+                                                                    const Schema& after);
+[[nodiscard]] DYNMSG_API std::vector<CompatWarning> compat_warnings(const MessageType& before,
+                                                                    const MessageType& after);
 
 /// A value of a record that does not come through a change of schema.
 struct RecordChange {

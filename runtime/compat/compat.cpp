@@ -7,77 +7,31 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <dynmsg/format.hpp>
-
 #include "runtime/base/access.hpp"
 #include "runtime/base/wording.hpp"
 #include "runtime/compat/compat_rules.hpp"
+#include "runtime/compat/oneof_rules.hpp"
+#include "runtime/compat/removed_types.hpp"
 #include "runtime/compat/reservations.hpp"
 
 namespace dynmsg {
 namespace detail {
 namespace {
 
-/// These differ from one protobuf release to the next, and count only where a field uses them.
-bool is_protobufs_own(const ElementDef& element) {
-  return element.file->name.starts_with("google/protobuf/");
-}
-
-/// The types that `after` lacks, but for those that another finding accounts for: a change to the
-/// field or method that held them, or the removal of their holder.
-std::vector<const MessageDef*> removed_types(const SchemaData& before, const SchemaData& after) {
-  std::set<const MessageDef*> covered;
-  const auto cover = [&](const MessageDef* root) {
-    for (std::vector waiting{root}; !waiting.empty();) {
-      const MessageDef* type = waiting.back();
-      waiting.pop_back();
-      if (type == nullptr || !covered.insert(type).second) continue;
-      for (const FieldDef& field : type->fields) waiting.push_back(field.message);
-    }
-  };
-  std::set<const MessageDef*> held;
-  for (const MessageDef& type : before.messages) {
-    if (after.messages_by_name.find(type.full_name) != nullptr) cover(&type);
-    for (const FieldDef& field : type.fields) held.insert(field.message);
-  }
-  for (const ServiceDef& service : before.services) {
-    for (const MethodDef& method : service.methods) {
-      cover(method.input);
-      cover(method.output);
-    }
-  }
-  std::vector<const MessageDef*> removed;
-  // The outermost first. What they leave is held only by a cycle.
-  for (const bool is_held : {false, true}) {
-    for (const MessageDef& type : before.messages) {
-      if (type.map_entry || is_protobufs_own(type) || covered.contains(&type)) continue;
-      if (held.contains(&type) != is_held) continue;
-      removed.push_back(&type);
-      cover(&type);
-    }
-  }
-  return removed;
-}
-
 /// Compares each pair of types once, from a list of pending ones, since types can form cycles.
 class VersionComparison {
  public:
-  void add(const MessageDef& before, const MessageDef& after, std::string_view path) {
-    if (paired_.emplace(&before, &after).second) {
-      pending_.push_back({&before, &after, std::string(path)});
-    }
+  VersionComparison(const MessageDef& before, const MessageDef& after) {
+    add(before, after, before.full_name);
+    finish(*before.schema, *after.schema);
   }
 
-  void add(const SchemaData& before, const SchemaData& after) {
+  VersionComparison(const SchemaData& before, const SchemaData& after) {
     for (const MessageDef* type : removed_types(before, after)) {
+      removed_.insert(type);
       report(every_harm, type->full_name, "the type was removed");
     }
-    for (const MessageDef& type : before.messages) {
-      if (type.map_entry || is_protobufs_own(type)) continue;
-      if (const MessageDef* successor = after.messages_by_name.find(type.full_name)) {
-        add(type, *successor, type.full_name);
-      }
-    }
+    add_namesakes(before, after);
     NameIndex<EnumDef> enums;
     for (const EnumDef& type : after.enums) enums.add(type.full_name, &type);
     for (const EnumDef& type : before.enums) {
@@ -93,17 +47,12 @@ class VersionComparison {
         compare(method, methods.find(method.full_name));
       }
     }
+    finish(before, after);
   }
 
-  std::vector<Incompatibility> finish() {
-    while (!pending_.empty()) {
-      const Pair pair = std::move(pending_.back());
-      pending_.pop_back();
-      compare(pair);
-    }
-    std::stable_sort(found_.begin(), found_.end(),
-                     [](const auto& left, const auto& right) { return left.path < right.path; });
-    return std::move(found_);
+  [[nodiscard]] std::vector<Incompatibility> findings() && { return std::move(found_); }
+  [[nodiscard]] std::vector<CompatWarning> warnings() const {
+    return reservation_warnings(compared_);
   }
 
  private:
@@ -118,6 +67,52 @@ class VersionComparison {
     }
   };
 
+  void add(const MessageDef& before, const MessageDef& after, std::string_view path) {
+    if (!paired_.emplace(&before, &after).second) return;
+    pending_.push_back({&before, &after, std::string(path)});
+    compared_.messages.emplace_back(&before, &after);
+  }
+
+  void add_namesakes(const SchemaData& before, const SchemaData& after) {
+    for (const MessageDef& type : before.messages) {
+      if (type.map_entry || is_protobufs_own(type)) continue;
+      if (const MessageDef* successor = after.messages_by_name.find(type.full_name)) {
+        add(type, *successor, type.full_name);
+      }
+    }
+  }
+
+  void compare_pending() {
+    while (!pending_.empty()) {
+      const Pair pair = std::move(pending_.back());
+      pending_.pop_back();
+      compare(pair);
+    }
+  }
+
+  void finish(const SchemaData& before, const SchemaData& after) {
+    compare_pending();
+    if (holds_any_) {
+      // Every type of the schema may be a payload.
+      const std::size_t first = found_.size();
+      for (const MessageDef* type : removed_payload_types(before, after)) {
+        if (removed_.contains(type)) continue;
+        report({.json = true, .values = true}, type->full_name,
+               is_protobufs_own(*type) ? fmt::format("{} is no longer imported", type->file->name)
+                                       : "the type was removed or renamed");
+      }
+      add_namesakes(before, after);
+      compare_pending();
+      append_to_findings(first, " (an Any may hold it)");
+    }
+    std::stable_sort(found_.begin(), found_.end(),
+                     [](const auto& left, const auto& right) { return left.path < right.path; });
+  }
+
+  void append_to_findings(std::size_t first, std::string_view text) {
+    for (; first < found_.size(); ++first) found_[first].message += text;
+  }
+
   void report(Harm harm, std::string_view path, std::string message) {
     if (harm != Harm{}) found_.push_back({harm, std::string(path), std::move(message)});
   }
@@ -125,9 +120,7 @@ class VersionComparison {
   /// Says, in the findings from `first` on, which type took the place of one of another name.
   void name_successor(std::size_t first, const ElementDef& before, const ElementDef& after) {
     if (before.full_name == after.full_name) return;
-    for (; first < found_.size(); ++first) {
-      found_[first].message += fmt::format(" (read as {})", after.full_name);
-    }
+    append_to_findings(first, fmt::format(" (read as {})", after.full_name));
   }
 
   void compare(const MethodDef& before, const MethodDef* after) {
@@ -143,6 +136,7 @@ class VersionComparison {
 
   void compare(const EnumDef& before, const EnumDef& after) {
     if (!paired_.emplace(&before, &after).second) return;
+    compared_.enums.emplace_back(&before, &after);
     const std::size_t first = found_.size();
     for (const EnumValueDef& value : before.values) {
       const std::string path = fmt::format("{}.{}", before.full_name, value.name);
@@ -159,6 +153,10 @@ class VersionComparison {
       }
     }
     for (const EnumValueDef& value : after.values) {
+      if (before.by_name.find(value.name) == nullptr && reserved_.has_name(before, value.name)) {
+        report({.json = true}, fmt::format("{}.{}", before.full_name, value.name),
+               "it reuses a reserved name");
+      }
       if (before.find(value.number) != nullptr || !reserved_.has_number(before, value.number)) {
         continue;
       }
@@ -176,12 +174,15 @@ class VersionComparison {
     const MessageDef& before = *pair.before;
     const MessageDef& after = *pair.after;
     const std::size_t first = found_.size();
+    holds_any_ |= before.well_known == WellKnown::any && after.well_known == WellKnown::any;
     if (before.message_set != after.message_set) {
       report({.wire = true, .values = true}, pair.path, "message_set_wire_format has changed");
     }
     for (const FieldDef& field : before.fields) old_field(pair, field);
     for (const FieldDef& field : after.fields) new_field(pair, field);
-    for (const OneofDef& oneof : after.oneofs) new_oneof(pair, oneof);
+    for (FieldChange& change : oneof_changes(before, after)) {
+      report(change.harm, pair.path_of(*change.field), std::move(change.message));
+    }
     if (!after.map_entry) name_successor(first, before, after);
   }
 
@@ -191,8 +192,12 @@ class VersionComparison {
     const FieldDef* namesake = namesake_of(*pair.after, field);
     const FieldDef* reader = json_reader_of(*pair.after, field);
     if (namesake != nullptr && namesake != successor) {
-      const bool json = reader != namesake || field.required != namesake->required ||
-                        harm_of_type_change(field, *namesake).json;
+      // JSON goes by names, so the namesake reads what the field wrote.
+      const std::vector<FieldChange> changes = field_changes(field, *namesake);
+      const bool json =
+          reader != namesake || std::any_of(changes.begin(), changes.end(),
+                                            [](const auto& change) { return change.harm.json; });
+      add_held_types(path, field, *namesake);
       report({.wire = true, .json = json, .values = true}, path,
              fmt::format("its number changed from {} to {}", field.number, namesake->number));
     } else if (successor == nullptr) {
@@ -204,7 +209,10 @@ class VersionComparison {
                          successor->name));
     } else {
       if (reader != successor) report({.json = true}, path, renaming(field, *successor));
-      same_field(path, field, *successor);
+      add_held_types(path, field, *successor);
+      for (FieldChange& change : field_changes(field, *successor)) {
+        report(change.harm, path, std::move(change.message));
+      }
     }
   }
 
@@ -217,10 +225,8 @@ class VersionComparison {
                        before.number);
   }
 
-  void same_field(const std::string& path, const FieldDef& before, const FieldDef& after) {
-    Harm harm = harm_of_type_change(before, after);
+  void add_held_types(const std::string& path, const FieldDef& before, const FieldDef& after) {
     if (before.message != nullptr && after.message != nullptr) {
-      if (before.message->well_known != after.message->well_known) harm.json = true;
       if (is_protobufs_own(*before.message) && !is_protobufs_own(*before.parent) &&
           before.message->full_name != after.message->full_name) {
         // It is the user's field that changed, so each such field gets its own findings.
@@ -232,68 +238,31 @@ class VersionComparison {
     }
     if (before.enumeration != nullptr && after.enumeration != nullptr) {
       compare(*before.enumeration, *after.enumeration);
-      if (!before.closed_enum && after.closed_enum &&
-          before.enumeration->closed == after.enumeration->closed) {
-        report({.json = true, .values = true}, path,
-               "it no longer holds numbers that its enum lacks");
-      }
-    }
-    report(harm, path, fmt::format("{} became {}", type_text(before), type_text(after)));
-    if (before.required != after.required) {
-      report({.wire = true, .json = true, .values = after.required}, path,
-             after.required ? "it became required" : "it is no longer required");
-    }
-    if (before.kind == FieldKind::string && !before.checks_utf8 && after.checks_utf8) {
-      report({.values = true}, path, "it now refuses text that is not UTF-8");
-    }
-    if (before.has_presence && !after.has_presence && after.cardinality == Cardinality::single &&
-        !before.parent->map_entry && !after.parent->map_entry) {
-      report({.values = true}, path, "it lost its presence, so a zero that was set reads as unset");
-    }
-    if (default_changed(before, after)) {
-      report({.values = true}, path,
-             fmt::format("its default changed from {} to {}",
-                         Access::make<Field>(&before).default_value(),
-                         Access::make<Field>(&after).default_value()));
     }
   }
 
   void new_field(const Pair& pair, const FieldDef& field) {
-    if (pair.before->find(field.number) != nullptr) return;
-    if (field.required && namesake_of(*pair.before, field) == nullptr) {
+    const FieldDef* predecessor = pair.before->find(field.number);
+    const bool number_is_new = predecessor == nullptr;
+    if (field.required && namesake_of(*pair.before, field) == nullptr &&
+        (number_is_new || namesake_of(*pair.after, *predecessor) != nullptr)) {
       report(every_harm, pair.path_of(field), "the new field is required");
     }
-    if (reserved_.has_number(*pair.before, field.number)) {
+    if (number_is_new && reserved_.has_number(*pair.before, field.number)) {
       report({.wire = true, .values = true}, pair.path_of(field),
              fmt::format("it reuses the reserved number {}", field.number));
     }
-    if (!field.is_extension && reserved_.has_name(*pair.before, field.name)) {
+    if (!field.is_extension && namesake_of(*pair.before, field) == nullptr &&
+        reserved_.has_name(*pair.before, field.name)) {
       report({.json = true}, pair.path_of(field), "it reuses a reserved name");
-    }
-  }
-
-  /// Harm comes from fields that could be set together before, and now exclude each other.
-  void new_oneof(const Pair& pair, const OneofDef& oneof) {
-    std::vector<const FieldDef*> members;
-    std::set<const OneofDef*> origins;
-    for (const FieldDef* field : oneof.fields) {
-      const FieldDef* before = pair.before->find(field->number);
-      if (before == nullptr) continue;
-      members.push_back(before);
-      origins.insert(before->oneof);
-    }
-    if (members.size() < 2 || (origins.size() == 1 && !origins.contains(nullptr))) return;
-    const bool existed = origins.size() > 1;
-    for (const FieldDef* field : members) {
-      if (field->oneof != nullptr && field->oneof->name == oneof.name) continue;
-      report({.wire = existed, .json = true, .values = true}, pair.path_of(*field),
-             fmt::format("it moved into the oneof {}, which keeps only one of its fields",
-                         oneof.name));
     }
   }
 
   std::set<std::pair<const ElementDef*, const ElementDef*>> paired_;
   std::vector<Pair> pending_;
+  ComparedTypes compared_;
+  std::set<const MessageDef*> removed_;  // Those that are reported as such.
+  bool holds_any_ = false;
   Reservations reserved_;  // Of the old schema.
   std::vector<Incompatibility> found_;
 };
@@ -310,16 +279,24 @@ std::string Incompatibility::to_string() const {
 }
 
 std::vector<Incompatibility> incompatibilities(const Schema& before, const Schema& after) {
-  detail::VersionComparison comparison;
-  comparison.add(detail::Access::data(before), detail::Access::data(after));
-  return comparison.finish();
+  using detail::Access;
+  return detail::VersionComparison(Access::data(before), Access::data(after)).findings();
 }
 
 std::vector<Incompatibility> incompatibilities(const MessageType& before,
                                                const MessageType& after) {
-  detail::VersionComparison comparison;
-  comparison.add(detail::Access::def(before), detail::Access::def(after), before.full_name());
-  return comparison.finish();
+  using detail::Access;
+  return detail::VersionComparison(Access::def(before), Access::def(after)).findings();
+}
+
+std::vector<CompatWarning> compat_warnings(const Schema& before, const Schema& after) {
+  using detail::Access;
+  return detail::VersionComparison(Access::data(before), Access::data(after)).warnings();
+}
+
+std::vector<CompatWarning> compat_warnings(const MessageType& before, const MessageType& after) {
+  using detail::Access;
+  return detail::VersionComparison(Access::def(before), Access::def(after)).warnings();
 }
 
 }  // namespace dynmsg

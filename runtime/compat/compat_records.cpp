@@ -115,8 +115,15 @@ class RecordWalk {
 
     const auto new_handle = Access::make<Field>(reader);
     const bool is_set = after.has(new_handle);
-    if (!was_set && !is_set && !default_changed(field, *reader)) return;
-    if (was_set && !is_set) return change("it is no longer set");
+    if (!was_set && !is_set && !default_changed(field, *reader, format_)) return;
+    if (was_set && !is_set) {
+      // Without presence, a name that went to the number 0 reads as before.
+      const bool kept = !field.has_presence && field.cardinality == Cardinality::single &&
+                        reader->cardinality == Cardinality::single && reader->message == nullptr &&
+                        same(before.get(old_handle), after.get(new_handle));
+      if (!kept) change("it is no longer set");
+      return;
+    }
     if (format_ == Format::binpb && is_reuse(field, *reader)) {
       if (is_set) change(fmt::format("it is now read as {}", reader->name));
       return;
@@ -126,7 +133,7 @@ class RecordWalk {
     if (was_set) return items(old_value, new_value, path_to(holder, field));
     if (!is_set) {
       change(fmt::format("unset, it read as {} and now as {}", old_value, new_value));
-    } else if (field.has_presence || !same_scalar(old_value, new_value)) {
+    } else if (field.has_presence || !same_meaning(old_value, new_value, Format::binpb)) {
       change("it was unset, and is now set");
     }
   }
@@ -153,7 +160,9 @@ class RecordWalk {
       const Item old_item = read.key ? as_entry(held) : held;
       const Item new_item = held.key ? as_entry(read) : read;
       if (old_item.key.has_value() != new_item.key.has_value()) {
-        add(place(), "it does not fit its new form");
+        // On the wire an entry is a message, which bytes hold as they hold any other.
+        const bool as_bytes = (old_item.key ? new_item : old_item).value.kind() == ValueKind::bytes;
+        if (format_ != Format::binpb || !as_bytes) add(place(), "it does not fit its new form");
       } else if (old_item.key && !same(*old_item.key, *new_item.key)) {
         add(place(), fmt::format("its key becomes {}", brief(*new_item.key)));
       } else if (old_item.value.kind() == ValueKind::message &&
@@ -170,22 +179,7 @@ class RecordWalk {
       return format_ == Format::binpb &&
              (before.kind() == ValueKind::bytes || after.kind() == ValueKind::bytes);
     }
-    if (format_ != Format::binpb) {
-      if (same_scalar(before, after) || to_string(before) == to_string(after)) return true;
-      // A float is written with just the digits that tell it from its neighbours.
-      return before.kind() == ValueKind::float32 && after.kind() == ValueKind::float64 &&
-             static_cast<float>(after.as<double>()) == before.as<float>();
-    }
-    const EnumDef* old_enum = Access::enum_of(before);
-    const EnumDef* new_enum = Access::enum_of(after);
-    if (old_enum != nullptr && new_enum != nullptr) {
-      // The number has another meaning if its name went to another.
-      const EnumValueDef* value = old_enum->find(before.as<std::int32_t>());
-      const EnumValueDef* namesake =
-          value != nullptr ? new_enum->by_name.find(value->name) : nullptr;
-      if (namesake != nullptr && namesake->number != value->number) return false;
-    }
-    return same_scalar(before, after);
+    return same_meaning(before, after, format_);
   }
 
   /// Returns false if the payload is opaque to the old schema.

@@ -34,6 +34,18 @@ class CompatTest(CliCase):
         self.assertEqual(len(self.dynmsg("compat", *only, *PAIR, status=1).lines), 1)
         self.fails("compat", "--only", "text", *PAIR, saying="values")
 
+    def test_warnings_leave_the_exit_status_alone(self):
+        self.write("old.proto", OLD.replace("}", "reserved 7; }"))
+        self.write("new.proto", OLD)
+        outcome = self.dynmsg("compat", *PAIR)
+        self.assertEqual(outcome.out, "")
+        self.assertEqual(outcome.err, "warning: shop.Order: it no longer reserves 7\nno findings\n")
+
+        self.write("new.proto", OLD.replace("string note = 2;", "reserved 7;"))
+        report = self.dynmsg("compat", "--only", "wire", "--to", "json", "-t", "Order", *PAIR).json()
+        self.assertEqual([warning["path"] for warning in report["warnings"]], ["shop.Order.note"])
+        self.assertTrue(report["compatible"])
+
     def test_data_names_the_records_that_change(self):
         outcome = self.dynmsg(
             "compat", "-t", "Order", "--framing", "delimited", *PAIR, "orders.bin", status=1

@@ -3,16 +3,22 @@
 
 #include <dynmsg/compat.hpp>
 
+#include <algorithm>
+#include <array>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <dynmsg/any.hpp>
+#include <dynmsg/builder.hpp>
 #include <dynmsg/json.hpp>
 #include <dynmsg/path.hpp>
 #include <dynmsg/text.hpp>
 
+#include "tests/runtime/compat/random_versions.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
+#include "tests/support/seeds.hpp"
 
 namespace dynmsg {
 namespace {
@@ -94,7 +100,7 @@ TEST_CASE("a change of a field's type harms as the language guide says") {
            "map<string, bool> a = 1;", "M.a jv"},
           {"google.protobuf.Timestamp a = 1;",
            "message T { int64 seconds = 1; int32 nanos = 2; } T a = 1;", "M.a j"},
-          {"optional int32 a = 1;", "int32 a = 1;", "M.a v"},
+          {"optional int32 a = 1;", "int32 a = 1;", "M.a jv"},
           {"int32 a = 1;", "optional int32 a = 1;", ""},
       });
 }
@@ -133,6 +139,82 @@ TEST_CASE("a oneof harms when it joins fields that could be set together") {
       });
 }
 
+TEST_CASE("a oneof harms when fields leave it, or it is split") {
+  const std::string_view joined = "oneof o { M a = 1; M b = 2; }";
+  check_bodies("proto3", {
+                             {joined, "oneof o { M a = 1; } M b = 2;", "M.b wv"},
+                             {joined, "oneof o { M a = 1; } oneof p { M b = 2; }", "M.b wv"},
+                             {joined, "M a = 1; M b = 2;", "M.a wv; M.b wv"},
+                             {joined, "oneof o { M a = 1; } reserved 2;", "M.b j"},
+                             {"oneof o { int32 a = 1; }", "int32 a = 1;", "M.a jv"},
+                         });
+}
+
+TEST_CASE("a required field of a closed enum needs the same numbers in both versions") {
+  const std::string_view one = "enum E { A = 0; } required E e = 1;";
+  const std::string_view two = "enum E { A = 0; B = 1; } required E e = 1;";
+  check_bodies("proto2", {{one, two, "M.e w"}, {two, one, "M.E.B jv; M.e w"}, {two, two, ""}});
+}
+
+TEST_CASE("a field under a new number is still read from JSON, by its name") {
+  check_bodies("proto3",
+               {
+                   {"message A { int64 x = 1; } A a = 1;", "message B { int32 x = 1; } B a = 2;",
+                    "M.A.x jv; M.a wv"},
+                   {"M a = 1; M b = 2;", "oneof o { M a = 1; M b = 3; }", "M.a jv; M.b wv; M.b jv"},
+               });
+}
+
+TEST_CASE("an Any may hold any type of the schema, and finds it by name") {
+  const auto with = [](std::string_view rest) {
+    return schema(
+        fmt::format("syntax = 'proto3'; import 'google/protobuf/any.proto'; {}"
+                    "message M {{ google.protobuf.Any any = 1; }}",
+                    rest));
+  };
+  const Schema before = with("message P { int64 n = 1; } message Q { P p = 1; }");
+  const Schema narrowed = with("message P { int32 n = 1; } message Q { P p = 1; }");
+  const Schema renamed = with("message R { int64 n = 1; } message Q { R p = 1; }");
+  const auto from = [&](std::string_view root, const Schema& after) {
+    return summary(incompatibilities(before.message(root).value(), after.message(root).value()));
+  };
+  CHECK(from("M", narrowed) == "P.n jv");
+  CHECK(from("M", renamed) == "P jv");
+  CHECK(from("Q", renamed).empty());
+  CHECK(summary(incompatibilities(before, renamed)) == "P jv");
+  CHECK(summary(incompatibilities(before, with(""))) == "P jv; Q wjv");
+  CHECK(summary(incompatibilities(with("import 'google/protobuf/wrappers.proto';"), with(""))) ==
+        "google.protobuf.DoubleValue jv");
+}
+
+TEST_CASE("a number that is given up without being reserved gets a warning") {
+  const auto warnings = [](std::string_view before, std::string_view after) {
+    Lines lines;
+    for (const auto& [path, message] : compat_warnings(type_with(before), type_with(after))) {
+      lines.push_back(fmt::format("{}: {}", path, message));
+    }
+    return lines;
+  };
+  const std::string unreserved = ": its number 1 is no longer used, and is not reserved";
+  CHECK(warnings("optional int32 a = 1;", "") == Lines{"M.a" + unreserved});
+  CHECK(warnings("optional int32 a = 1;", "optional int32 a = 2;") == Lines{"M.a" + unreserved});
+  CHECK(warnings("optional int32 a = 1;", "reserved 1;").empty());
+  CHECK(warnings("optional int32 a = 1;", "optional int32 b = 1;").empty());
+  CHECK(warnings("extensions 1; extend M { optional int32 a = 1; }", "extensions 1;").empty());
+  const std::string_view two = "enum E { A = 0; B = 1; } optional E e = 1;";
+  CHECK(warnings(two, "enum E { A = 0; } optional E e = 1;") == Lines{"M.E.B" + unreserved});
+  CHECK(warnings(two, "enum E { A = 0; reserved 1; } optional E e = 1;").empty());
+
+  CHECK(warnings("reserved 2 to 9, 20; reserved 'x', 'y';",
+                 "reserved 1 to 3, 8; optional int32 y = 5;") ==
+        Lines{R"(M: it no longer reserves 4, 6 to 7, 9, 20, "x")"});
+  CHECK(warnings("reserved 2 to 9;", "reserved 2 to 4, 5 to max;").empty());
+  CHECK(warnings("enum E { A = 0; reserved 5 to max; } optional E e = 1;",
+                 "enum E { A = 0; reserved 6 to max; } optional E e = 1;") ==
+        Lines{"M.E: it no longer reserves 5"});
+  CHECK(incompatibilities(type_with("reserved 2;"), type_with("")).empty());
+}
+
 TEST_CASE("required fields, defaults, groups, extensions and enums have their rules") {
   check_bodies(
       "proto2",
@@ -142,7 +224,7 @@ TEST_CASE("required fields, defaults, groups, extensions and enums have their ru
           {"required int32 a = 1;", "optional int32 a = 1;", "M.a wj"},
           {"required int32 a = 1;", "", "M.a wj"},
           {"optional int32 a = 1 [default = 1];", "optional int64 a = 1 [default = 1];", ""},
-          {"optional int32 a = 1 [default = 1];", "optional int32 a = 1;", "M.a v"},
+          {"optional int32 a = 1 [default = 1];", "optional int32 a = 1;", "M.a jv"},
           {"optional group A = 1 {}", "message A {} optional A a = 1;", "M.a wv"},
           {"optional int32 a = 1;", "extensions 1; extend M { optional int32 a = 1; }", "M.a j"},
           {"enum E { A = 0; } optional E e = 1;", "enum E { A = 0; B = 1; } optional E e = 1;", ""},
@@ -153,7 +235,7 @@ TEST_CASE("required fields, defaults, groups, extensions and enums have their ru
           {"enum E { A = 0; B = 1; } optional E e = 1;",
            "enum E { A = 0; B = 2; } optional E e = 1;", "M.E.B wv"},
           {"enum E { A = 0; B = 1; } optional E e = 1;",
-           "enum E { B = 1; A = 0; } optional E e = 1;", "M.e v"},
+           "enum E { B = 1; A = 0; } optional E e = 1;", "M.e jv"},
           {"enum E { A = 0; reserved 2; } optional E e = 1;",
            "enum E { A = 0; B = 2; C = 3; } optional E e = 1;", "M.E.B wv"},
           {"optional int32 e = 1;", "enum E { A = 0; } optional E e = 1;", "M.e jv"},
@@ -258,6 +340,83 @@ TEST_CASE("between scalar types, a harm is reported exactly when some value suff
   }
 }
 
+/// What goes wrong when `after` reads the message, or nothing.
+std::string damage_to(const DynamicMessage& message, const MessageType& after, Format format) {
+  const Result<std::string> bytes = encode(message, format);
+  if (!bytes) return {};
+  for (const auto& [path, text] : record_changes(message.type(), after, *bytes, format).value()) {
+    // A removed field stays as an unknown one.
+    if (format == Format::binpb && text.ends_with("it is no longer read")) continue;
+    return fmt::format("{}: {}", path, text);
+  }
+  return {};
+}
+
+/// Whether the message comes back changed from a program of the other version. This needs nothing
+/// of `compat`.
+bool changes_in_round_trip(const DynamicMessage& message, const MessageType& after, Format format) {
+  const Result<std::string> bytes = encode(message, format);
+  if (!bytes) return false;
+  DynamicMessage read(after);
+  if (!decode(read, *bytes, format)) return true;
+  const Result<std::string> written = encode(read, format);
+  DynamicMessage back(message.type());
+  // That the old version reads what the new one writes is not promised for JSON.
+  if (!written || !decode(back, *written, format)) return format == Format::binpb;
+  return back.canonical_bytes({.unpack_any = true}) !=
+         message.canonical_bytes({.unpack_any = true});
+}
+
+TEST_CASE("between random versions, whatever harms a message has a finding of that harm") {
+  std::size_t harmless = 0;
+  std::size_t lost_in_binary = 0;
+  std::size_t lost_in_json = 0;
+  for (std::uint64_t seed = 0; seed < 20 * test::random_seeds(); ++seed) {
+    const test::RandomVersions versions = test::random_versions(seed);
+    const auto before = SchemaBuilder().add_source("m.proto", versions.before).build();
+    const auto after = SchemaBuilder().add_source("m.proto", versions.after).build();
+    if (!before || !after) continue;
+    INFO("seed " << seed << '\n' << versions.before << versions.after);
+    const MessageType old_type = before->message("M0").value();
+    const MessageType new_type = after->message("M0").value();
+    const std::array findings{incompatibilities(old_type, new_type),
+                              incompatibilities(*before, *after)};
+    const auto is_reported = [&](const Harm& harm) {
+      return std::all_of(findings.begin(), findings.end(), [&](const auto& found) {
+        return std::any_of(found.begin(), found.end(),
+                           [&](const auto& finding) { return finding.harm.overlaps(harm); });
+      });
+    };
+    harmless += findings[0].empty() ? 1 : 0;
+    std::string merged;
+    for (const std::string& text : versions.messages) {
+      const Result<DynamicMessage> message = from_text(old_type, text);
+      if (!message) continue;
+      const std::string in_binary = damage_to(*message, new_type, Format::binpb);
+      const std::string in_json = damage_to(*message, new_type, Format::json);
+      CAPTURE(text, in_binary, in_json, summary(findings[0]));
+      lost_in_binary += in_binary.empty() ? 0 : 1;
+      lost_in_json += in_json.empty() ? 0 : 1;
+      if (!is_reported({.values = true})) REQUIRE(in_binary.empty());
+      if (!is_reported({.wire = true, .values = true})) {
+        REQUIRE_FALSE(changes_in_round_trip(*message, new_type, Format::binpb));
+      }
+      if (!is_reported({.json = true})) {
+        REQUIRE(in_json.empty());
+        REQUIRE_FALSE(changes_in_round_trip(*message, new_type, Format::json));
+      }
+      merged += message->serialize().value();
+    }
+    // Only joined messages hold two members of a oneof.
+    if (versions.only_oneofs_differ && !merged.empty() && !is_reported({.values = true})) {
+      REQUIRE(record_changes(old_type, new_type, merged).value().empty());
+    }
+  }
+  CHECK(harmless > test::random_seeds());
+  CHECK(lost_in_binary > 5 * test::random_seeds());
+  CHECK(lost_in_json > 5 * test::random_seeds());
+}
+
 TEST_CASE("only the values that really change are named") {
   const std::string_view wide = "repeated int64 a = 1; map<string, M> m = 2;";
   const std::string_view narrow = "repeated int32 a = 1; map<string, M> m = 2;";
@@ -294,6 +453,7 @@ TEST_CASE("a map and a list of its entries hold the same, unless a key repeats")
       "message P { optional int32 key = 1; optional int32 value = 2; } repeated P m = 1;";
   CHECK(changes(map, list, "m { key: 1 value: 2 }").empty());
   CHECK(changes(list, map, "m { key: 1 value: 2 }").empty());
+  CHECK(changes(map, "repeated bytes m = 1;", "m { key: 1 value: 2 }").empty());
   CHECK(changes(list, map, "m { key: 1 } m { key: 1 }").size() == 1);
 }
 

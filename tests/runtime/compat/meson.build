@@ -1,1 +1,1 @@
-test_programs += {'compat': {'sources': files('compat_test.cpp')}}
+test_programs += {'compat': {'sources': files('compat_test.cpp', 'random_versions.cpp')}}

@@ -49,6 +49,15 @@ class CompatReport {
     summary_ = clean_ ? "no findings" : counted(found.size(), "finding");
   }
 
+  void warnings(const std::vector<CompatWarning>& found) {
+    json_.key("warnings").begin_array();
+    for (const auto& [path, message] : found) {
+      json_.begin_object().member("path", path).member("message", message).end();
+      context_.warn(Error(ErrorCode::invalid_schema, message, {.path = path}));
+    }
+    json_.end();
+  }
+
   void records(const MessageType& before, const MessageType& after,
                std::span<const std::string> files) {
     const DecodeOptions options = decode_options(context_.arguments());
@@ -114,6 +123,7 @@ int run_compat(Context& context) {
   CompatReport report(context);
   if (!name) {
     report.findings(incompatibilities(before, after));
+    report.warnings(compat_warnings(before, after));
     return report.finish();
   }
   const MessageType old_type =
@@ -121,6 +131,7 @@ int run_compat(Context& context) {
   const MessageType new_type = type_in(after, arguments.value("new-type").value_or(*name),
                                        operands[1], "if it was renamed, give --new-type");
   report.findings(incompatibilities(old_type, new_type));
+  report.warnings(compat_warnings(old_type, new_type));
   if (operands.size() > 2) report.records(old_type, new_type, operands.subspan(2));
   return report.finish();
 }
@@ -140,7 +151,7 @@ Command compat_command() {
           "messages, json if NEW refuses or misreads OLD's JSON, and values if OLD's binary "
           "messages can lose a value. Given -t and files of OLD's records, it also names those "
           "that NEW reads differently. Exits with 0 if it finds nothing, 1 if it does, and 2 on "
-          "trouble.",
+          "trouble. Warnings about numbers that are left unreserved do not change that.",
       .examples = {{"two versions", "dynmsg compat old.proto new.proto"},
                    {"only what harms binary messages",
                     "dynmsg compat --only wire --only values old.proto new.proto"},
