@@ -76,7 +76,7 @@ std::string random_entry(Dice& dice, const pb::Descriptor& type, int depth) {
   for (const char part : std::string_view(dice.pick(
            std::array{"kv", "kv", "kv", "kv", "kv", "vk", "k", "v", "", "kvv", "kvk", "kuv"}))) {
     out += part == 'u' ? random_unknown(dice, 1)
-                       : random_record(dice, *type.field(part == 'k' ? 0 : 1), depth);
+                       : random_field(dice, *type.field(part == 'k' ? 0 : 1), depth);
   }
   return out;
 }
@@ -110,7 +110,7 @@ std::string random_set(Dice& dice, const pb::Descriptor& type, int depth) {
   std::string out;
   for (int count = dice.below(4); count > 0; --count) {
     out += dice.one_in(4) ? set_item(dice, 4000, random_text(dice, true))
-                          : random_record(dice, *dice.pick(all_fields(type)), depth);
+                          : random_field(dice, *dice.pick(all_fields(type)), depth);
   }
   return out;
 }
@@ -124,7 +124,7 @@ std::string random_any(Dice& dice, const pb::Descriptor& any, int depth) {
 
 }  // namespace
 
-std::string random_record(Dice& dice, const Field& field, int depth) {
+std::string random_field(Dice& dice, const Field& field, int depth) {
   if (is_message_set(*field.containing_type())) {
     return set_item(dice, field.number(),
                     depth > 0 ? random_message(dice, *field.message_type(), depth - 1) : "");
@@ -150,7 +150,7 @@ std::string random_message(Dice& dice, const pb::Descriptor& type, int depth) {
     const Field& field = *dice.pick(fields);
     const bool many = field.is_repeated() && dice.one_in(15);
     for (int repeats = many ? 90 : 1 + dice.below(2); repeats > 0; --repeats) {
-      out += random_record(dice, field, many ? 0 : depth);
+      out += random_field(dice, field, many ? 0 : depth);
     }
   }
   return out;

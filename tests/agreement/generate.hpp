@@ -39,8 +39,8 @@ class Dice {
 /// Valid wire format as no serializer writes it: fields in any order and more than once, padded
 /// varints, lists packed or not, incomplete map entries, and unknown fields.
 [[nodiscard]] std::string random_message(Dice& dice, const pb::Descriptor& type, int depth = 3);
-/// One record of the field.
-[[nodiscard]] std::string random_record(Dice& dice, const pb::FieldDescriptor& field, int depth);
+/// One occurrence of the field on the wire.
+[[nodiscard]] std::string random_field(Dice& dice, const pb::FieldDescriptor& field, int depth);
 /// Submessages, groups and map entries, one inside the other, `depth` levels down. Nothing if the
 /// type has no such field.
 [[nodiscard]] std::optional<std::string> random_chain(Dice& dice, const pb::Descriptor& type,

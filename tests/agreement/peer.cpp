@@ -22,28 +22,29 @@ std::string raw(T value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
-struct Record {
+struct WrittenField {
   int number;
   int order;  // -1 for the known field, or else the wire type.
   std::string bytes;
 };
 
-std::string joined(std::vector<Record> records) {
-  std::stable_sort(records.begin(), records.end(), [](const Record& left, const Record& right) {
-    return std::tie(left.number, left.order) < std::tie(right.number, right.order);
-  });
+std::string joined(std::vector<WrittenField> parts) {
+  std::stable_sort(parts.begin(), parts.end(),
+                   [](const WrittenField& left, const WrittenField& right) {
+                     return std::tie(left.number, left.order) < std::tie(right.number, right.order);
+                   });
   std::string out;
-  for (const Record& record : records) out += record.bytes;
+  for (const WrittenField& part : parts) out += part.bytes;
   return out;
 }
 
-std::vector<Record> unknown_records(const pb::UnknownFieldSet& set) {
-  std::vector<Record> records;
+std::vector<WrittenField> unknown_fields_of(const pb::UnknownFieldSet& set) {
+  std::vector<WrittenField> parts;
   for (int index = 0; index < set.field_count(); ++index) {
     const pb::UnknownField& field = set.field(index);
     const int number = field.number();
     const auto add = [&](int type, const std::string& value) {
-      records.push_back({number, type, tag(number, type) + value});
+      parts.push_back({number, type, tag(number, type) + value});
     };
     switch (field.type()) {
       case pb::UnknownField::TYPE_VARINT: add(0, varint(field.varint())); break;
@@ -52,12 +53,12 @@ std::vector<Record> unknown_records(const pb::UnknownFieldSet& set) {
         add(2, counted(field.length_delimited()));
         break;
       case pb::UnknownField::TYPE_GROUP:
-        add(3, joined(unknown_records(field.group())) + tag(number, 4));
+        add(3, joined(unknown_fields_of(field.group())) + tag(number, 4));
         break;
       case pb::UnknownField::TYPE_FIXED32: add(5, raw(field.fixed32())); break;
     }
   }
-  return records;
+  return parts;
 }
 
 /// The wire type and bytes of one value. `index` is -1 for a single field.
@@ -149,21 +150,20 @@ std::string tag(int number, int wire_type) {
 std::string counted(std::string_view bytes) { return varint(bytes.size()).append(bytes); }
 
 std::string reference_canonical(const pb::Message& message, bool with_unknown) {
-  std::vector<Record> records;
-  if (with_unknown) records = unknown_records(message.GetReflection()->GetUnknownFields(message));
+  std::vector<WrittenField> parts;
+  if (with_unknown) parts = unknown_fields_of(message.GetReflection()->GetUnknownFields(message));
   std::vector<const Field*> fields;
   message.GetReflection()->ListFields(message, &fields);
   for (const Field* field : fields) {
-    records.push_back({field->number(), -1, known_bytes(message, field, with_unknown)});
+    parts.push_back({field->number(), -1, known_bytes(message, field, with_unknown)});
   }
   if (is_message_set(*message.GetDescriptor())) {
-    for (Record& record : records) {
-      const std::string payload = record.bytes.substr(tag(record.number, 2).size());
-      record.bytes =
-          tag(1, 3) + tag(2, 0) + varint(record.number) + tag(3, 2) + payload + tag(1, 4);
+    for (WrittenField& part : parts) {
+      const std::string payload = part.bytes.substr(tag(part.number, 2).size());
+      part.bytes = tag(1, 3) + tag(2, 0) + varint(part.number) + tag(3, 2) + payload + tag(1, 4);
     }
   }
-  return joined(std::move(records));
+  return joined(std::move(parts));
 }
 
 bool is_message_set(const pb::Descriptor& type) { return type.options().message_set_wire_format(); }

@@ -149,9 +149,9 @@ TEST_CASE("equality is an equivalence that canonical bytes decide, across separa
     std::vector<std::string> expected;
     const std::string base = trial.message();
     for (int variant = 0; variant < 6; ++variant) {
-      // One more record makes a near miss, or sometimes no difference.
+      // One more field makes a near miss, or sometimes no difference.
       const auto& field = *trial.dice.pick(all_fields(trial.descriptor));
-      const std::string input = base + random_record(trial.dice, field, 1);
+      const std::string input = base + random_field(trial.dice, field, 1);
       expected.insert(expected.end(), 3, trial.expected(input));
       messages.push_back(trial.type.parse(input, partial).value());
       messages.push_back(twin.parse(expected.back(), partial).value());

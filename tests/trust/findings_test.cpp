@@ -22,8 +22,8 @@ TEST_CASE("only the first message of a MessageSet item is explained as the exten
   const std::string bytes = from_hex("0b 100a 1a020800 1a0108 0c");
   REQUIRE(kitchen("Set").parse(bytes));
   std::vector<std::uint64_t> known;
-  CHECK(explain(bytes, kitchen("Set"), [&](const Annotation& record) {
-    if (record.field) known.push_back(record.offset);
+  CHECK(explain(bytes, kitchen("Set"), [&](const Annotation& part) {
+    if (part.field) known.push_back(part.offset);
     return true;
   }));
   CHECK(known == std::vector<std::uint64_t>{0, 3, 5});
@@ -32,7 +32,7 @@ TEST_CASE("only the first message of a MessageSet item is explained as the exten
 TEST_CASE("a MessageSet item is one level to explain, as it is to the parser") {
   const auto within = [](std::size_t levels, std::string_view hex) {
     const Limits limits{.max_depth = levels};
-    const auto go_on = [](const Annotation& /*record*/) { return true; };
+    const auto go_on = [](const Annotation& /*part*/) { return true; };
     const bool parses = kitchen("Set").parse(from_hex(hex), {.limits = limits}).has_value();
     CHECK(explain(from_hex(hex), kitchen("Set"), go_on, {.limits = limits}).has_value() == parses);
     return parses;
@@ -48,8 +48,8 @@ TEST_CASE("a MessageSet item is one level to explain, as it is to the parser") {
 TEST_CASE("an unknown value is not guessed to be a message whose groups pass the depth limit") {
   const auto content_within = [](std::size_t levels) {
     Content outermost = Content::damage;
-    const auto note = [&](const Annotation& record) {
-      if (record.depth == 0) outermost = record.content;
+    const auto note = [&](const Annotation& part) {
+      if (part.depth == 0) outermost = part.content;
       return true;
     };
     CHECK(explain(from_hex("fa0104 0b 0801 0c"), kitchen("Open"), note,

@@ -37,7 +37,7 @@ def capped():
     resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
 
 
-def record(number, value):
+def wire_field(number, value):
     value = value.encode() if isinstance(value, str) else value
     return varint(number << 3 | 2) + varint(len(value)) + value
 
@@ -52,13 +52,13 @@ def nested(depth, *steps, core=b""):
 
 
 def descriptor_set(*messages):
-    return record(1, record(1, "a.proto") + b"".join(record(4, message) for message in messages))
+    return wire_field(1, wire_field(1, "a.proto") + b"".join(wire_field(4, message) for message in messages))
 
 
 def int_fields(count):
     numbers = range(20_000, 20_000 + count)
     return b"".join(
-        record(2, record(1, f"f{number}") + b"\x18" + varint(number) + b"\x20\x01\x28\x05")
+        wire_field(2, wire_field(1, f"f{number}") + b"\x18" + varint(number) + b"\x20\x01\x28\x05")
         for number in numbers
     )
 
@@ -97,7 +97,7 @@ class Nesting(Capped):
         self.refuses("skipped.json", content, "than the limit of 100", "--ignore-unknown-keys")
 
     def test_payloads_of_any_are_unpacked_only_down_to_the_limit(self):
-        name = self.write("anys.binpb", nested(20_000, 2, record(1, URL), 2))
+        name = self.write("anys.binpb", nested(20_000, 2, wire_field(1, URL), 2))
         self.fails("convert", *NODE, "--to", "json", name, saying="than the limit of 100")
         self.assertIn("type_url", self.dynmsg("convert", *NODE, "--to", "txtpb", name).out)
         self.assertIn(name, self.dynmsg("hash", *NODE, "--unpack-any", name).out)
@@ -125,7 +125,7 @@ class Size(Capped):
     def test_the_payloads_of_any_share_the_memory_limit(self):
         payload = b"\x22\x00" * 2000  # 160 MB when parsed.
         for _ in range(20):
-            payload = b"\x22\x00" * 2000 + record(2, record(1, URL) + record(2, payload))
+            payload = b"\x22\x00" * 2000 + wire_field(2, wire_field(1, URL) + wire_field(2, payload))
         name = self.write("anys.binpb", payload)
         self.fails("convert", *NODE, "--to", "json", name, saying="more memory than")
         self.assertIn("type_url", self.dynmsg("convert", *NODE, "--to", "txtpb", name).out)
@@ -137,7 +137,7 @@ class Size(Capped):
         )
 
     def test_a_stream_that_expands_a_thousandfold_is_read_a_record_at_a_time(self):
-        one = record(6, bytes(10_000_000))
+        one = wire_field(6, bytes(10_000_000))
         member = gzip.compress(varint(len(one)) + one)
         self.assertLess(1000 * len(member), len(one))
         name = self.write("many.delimited.gz", member * 110)
@@ -171,41 +171,41 @@ class Schemas(Capped):
         self.refuses_schema("name.proto", start + "option (r)" + ".r" * DEEP + " = {};", "32 parts")
 
     def test_a_type_has_at_most_65535_fields(self):
-        widest = self.write("widest.binpb", descriptor_set(record(1, "A") + int_fields(65_535)))
+        widest = self.write("widest.binpb", descriptor_set(wire_field(1, "A") + int_fields(65_535)))
         shown = self.dynmsg("show", "-s", widest, "-t", "A", stdin=varint(85_534 << 3) + b"\x07")
         self.assertEqual(shown.out, "f85534: 7\n")
-        self.refuses_schema("a.binpb", descriptor_set(record(1, "A") + int_fields(65_536)), "65")
+        self.refuses_schema("a.binpb", descriptor_set(wire_field(1, "A") + int_fields(65_536)), "65")
 
     def test_long_names_cannot_fill_memory(self):
         fields = int_fields(60_000)
         huge = "A" * 4_000_000
-        self.refuses_schema("one.binpb", descriptor_set(record(1, huge) + fields), "4096 bytes")
-        package = record(1, record(1, "a.proto") + record(2, huge) + record(4, b"") * 60_000)
+        self.refuses_schema("one.binpb", descriptor_set(wire_field(1, huge) + fields), "4096 bytes")
+        package = wire_field(1, wire_field(1, "a.proto") + wire_field(2, huge) + wire_field(4, b"") * 60_000)
         self.refuses_schema("package.binpb", package, "511 bytes")
-        types = (record(1, letter * 4000) + fields for letter in "ABC")
+        types = (wire_field(1, letter * 4000) + fields for letter in "ABC")
         self.refuses_schema("many.binpb", descriptor_set(*types), "too many full names")
 
     def test_a_long_chain_of_public_imports_is_refused(self):
-        field = record(2, record(1, "f") + b"\x18\x01\x20\x01" + record(6, ".T0"))
+        field = wire_field(2, wire_field(1, "f") + b"\x18\x01\x20\x01" + wire_field(6, ".T0"))
         files = (
-            record(1, f"{index}.proto")
-            + (record(3, f"{index - 1}.proto") + b"\x50\x00" if index else b"")
-            + record(4, record(1, f"T{index}") + field)
+            wire_field(1, f"{index}.proto")
+            + (wire_field(3, f"{index - 1}.proto") + b"\x50\x00" if index else b"")
+            + wire_field(4, wire_field(1, f"T{index}") + field)
             for index in range(50_000)
         )
-        content = b"".join(record(1, file) for file in files)
+        content = b"".join(wire_field(1, file) for file in files)
         self.refuses_schema("a.binpb", content, "public imports")
 
     def test_small_copies_of_a_large_file_cost_little(self):
-        large = record(4, record(1, "A") + int_fields(20_000))
+        large = wire_field(4, wire_field(1, "A") + int_fields(20_000))
 
         def with_copies(name, contents):
-            return b"".join(record(1, record(1, name) + each) for each in [large, *contents])
+            return b"".join(wire_field(1, wire_field(1, name) + each) for each in [large, *contents])
 
         fullest = self.write("a.binpb", with_copies("google/protobuf/a.proto", [b""] * 50_000))
         self.assertIn("f39999", self.dynmsg("describe", "-s", fullest, "A").out)
         self.refuses_schema("b.binpb", with_copies("a.proto", [b""] * 50_000), "differs")
-        versions = (record(2, f"p{index}") for index in range(50_000))
+        versions = (wire_field(2, f"p{index}") for index in range(50_000))
         self.refuses_schema("c.binpb", with_copies("a.proto", versions), "more than 8 versions")
 
 
