@@ -84,11 +84,9 @@ Harm harm_of_type_change(const FieldDef& before, const FieldDef& after) {
   if (before.cardinality == after.cardinality) return harm;
   harm.json = true;
   // A single field cannot read a packed run, and keeps only one of several values. A map keeps one
-  // for each key.
+  // for each key, and forgets whether the key and value were set.
   if (before.packed || after.packed) harm.wire = true;
-  if (before.cardinality != Cardinality::single && after.cardinality != Cardinality::list) {
-    harm.values = true;
-  }
+  if (after.cardinality != Cardinality::list) harm.values = true;
   return harm;
 }
 

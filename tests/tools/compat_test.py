@@ -42,7 +42,9 @@ class CompatTest(CliCase):
         self.assertEqual(outcome.err, "warning: shop.Order: it no longer reserves 7\nno findings\n")
 
         self.write("new.proto", OLD.replace("string note = 2;", "reserved 7;"))
-        report = self.dynmsg("compat", "--only", "wire", "--to", "json", "-t", "Order", *PAIR).json()
+        report = self.dynmsg(
+            "compat", "--only", "wire", "--to", "json", "-t", "Order", *PAIR
+        ).json()
         self.assertEqual([warning["path"] for warning in report["warnings"]], ["shop.Order.note"])
         self.assertTrue(report["compatible"])
 

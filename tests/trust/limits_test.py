@@ -52,7 +52,9 @@ def nested(depth, *steps, core=b""):
 
 
 def descriptor_set(*messages):
-    return wire_field(1, wire_field(1, "a.proto") + b"".join(wire_field(4, message) for message in messages))
+    return wire_field(
+        1, wire_field(1, "a.proto") + b"".join(wire_field(4, message) for message in messages)
+    )
 
 
 def int_fields(count):
@@ -125,7 +127,9 @@ class Size(Capped):
     def test_the_payloads_of_any_share_the_memory_limit(self):
         payload = b"\x22\x00" * 2000  # 160 MB when parsed.
         for _ in range(20):
-            payload = b"\x22\x00" * 2000 + wire_field(2, wire_field(1, URL) + wire_field(2, payload))
+            payload = b"\x22\x00" * 2000 + wire_field(
+                2, wire_field(1, URL) + wire_field(2, payload)
+            )
         name = self.write("anys.binpb", payload)
         self.fails("convert", *NODE, "--to", "json", name, saying="more memory than")
         self.assertIn("type_url", self.dynmsg("convert", *NODE, "--to", "txtpb", name).out)
@@ -174,13 +178,17 @@ class Schemas(Capped):
         widest = self.write("widest.binpb", descriptor_set(wire_field(1, "A") + int_fields(65_535)))
         shown = self.dynmsg("show", "-s", widest, "-t", "A", stdin=varint(85_534 << 3) + b"\x07")
         self.assertEqual(shown.out, "f85534: 7\n")
-        self.refuses_schema("a.binpb", descriptor_set(wire_field(1, "A") + int_fields(65_536)), "65")
+        self.refuses_schema(
+            "a.binpb", descriptor_set(wire_field(1, "A") + int_fields(65_536)), "65"
+        )
 
     def test_long_names_cannot_fill_memory(self):
         fields = int_fields(60_000)
         huge = "A" * 4_000_000
         self.refuses_schema("one.binpb", descriptor_set(wire_field(1, huge) + fields), "4096 bytes")
-        package = wire_field(1, wire_field(1, "a.proto") + wire_field(2, huge) + wire_field(4, b"") * 60_000)
+        package = wire_field(
+            1, wire_field(1, "a.proto") + wire_field(2, huge) + wire_field(4, b"") * 60_000
+        )
         self.refuses_schema("package.binpb", package, "511 bytes")
         types = (wire_field(1, letter * 4000) + fields for letter in "ABC")
         self.refuses_schema("many.binpb", descriptor_set(*types), "too many full names")
@@ -200,7 +208,9 @@ class Schemas(Capped):
         large = wire_field(4, wire_field(1, "A") + int_fields(20_000))
 
         def with_copies(name, contents):
-            return b"".join(wire_field(1, wire_field(1, name) + each) for each in [large, *contents])
+            return b"".join(
+                wire_field(1, wire_field(1, name) + each) for each in [large, *contents]
+            )
 
         fullest = self.write("a.binpb", with_copies("google/protobuf/a.proto", [b""] * 50_000))
         self.assertIn("f39999", self.dynmsg("describe", "-s", fullest, "A").out)

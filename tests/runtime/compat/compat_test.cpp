@@ -98,6 +98,8 @@ TEST_CASE("a change of a field's type harms as the language guide says") {
            "message P { string key = 1; bool value = 2; } repeated P a = 1;", "M.a j"},
           {"message P { string key = 1; bool value = 2; } repeated P a = 1;",
            "map<string, bool> a = 1;", "M.a jv"},
+          {"message P { string key = 1; M value = 2; } P a = 1;", "map<string, M> a = 1;",
+           "M.a jv"},
           {"google.protobuf.Timestamp a = 1;",
            "message T { int64 seconds = 1; int32 nanos = 2; } T a = 1;", "M.a j"},
           {"optional int32 a = 1;", "int32 a = 1;", "M.a jv"},
