@@ -14,6 +14,7 @@
 #include <dynmsg/options.hpp>
 #include <dynmsg/record_reader.hpp>
 #include <dynmsg/result.hpp>
+#include <dynmsg/scan.hpp>
 
 // Records as Arrow record batches, a row for each, through Arrow's C stream interface.
 //
@@ -56,12 +57,19 @@ struct ArrowOptions {
   std::size_t batch_bytes = std::size_t{32} << 20;
 };
 
-/// A stream of the records of these files, in order. Each is opened when its turn comes.
+/// A stream of the records of these files, in order, which all cores turn into rows. Each file is
+/// opened when its turn comes.
 /// Fails on a faulty path or option, or if the columns are too many or nest too deeply.
 [[nodiscard]] DYNMSG_API Result<ArrowArrayStream> read_arrow(
     std::vector<std::filesystem::path> files, const MessageType& type,
     const ArrowOptions& options = {}, const RecordReaderOptions& reader = {},
     const DecodeOptions& decode = {});
+
+/// The same for the records of a scan, which may filter, limit or resume. `threads` is as in
+/// `ScanWork`. The file column has what errors call each input.
+[[nodiscard]] DYNMSG_API Result<ArrowArrayStream> scan_arrow(Scan scan, const MessageType& type,
+                                                             const ArrowOptions& options = {},
+                                                             std::size_t threads = 0);
 
 /// The same for records from anywhere, which have no file. `source` puts the next one into the
 /// message, or gives false at the end, as `RecordReader::read` does. The stream keeps it, and

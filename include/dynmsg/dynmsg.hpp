@@ -9,6 +9,7 @@
 #include <dynmsg/describe.hpp>
 #include <dynmsg/diagnostics.hpp>
 #include <dynmsg/diff.hpp>
+#include <dynmsg/distinct.hpp>
 #include <dynmsg/error.hpp>
 #include <dynmsg/explain.hpp>
 #include <dynmsg/file_format.hpp>
@@ -29,6 +30,7 @@
 #include <dynmsg/registry.hpp>
 #include <dynmsg/report.hpp>
 #include <dynmsg/result.hpp>
+#include <dynmsg/scan.hpp>
 #include <dynmsg/schema.hpp>
 #include <dynmsg/stats.hpp>
 #include <dynmsg/text.hpp>

@@ -113,6 +113,11 @@ struct EncodeOptions {
 /// The message as `serialize`, `to_json` or `to_text` writes it; it fails as they do.
 [[nodiscard]] DYNMSG_API Result<std::string> encode(MessageArg message, Format format,
                                                     const EncodeOptions& options = {});
+/// Appends the same to `out`, which the message must not point into. After a failure, what was
+/// appended means nothing.
+[[nodiscard]] DYNMSG_API Result<void> append_encoded(std::string& out, MessageArg message,
+                                                     Format format,
+                                                     const EncodeOptions& options = {});
 
 /// Reads a file in the format and compression that its name says, or else as `binpb`.
 /// It must hold exactly one record. An error names the file.

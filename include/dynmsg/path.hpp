@@ -98,6 +98,9 @@ class DYNMSG_API Path {
   /// `message`. An absent index or key selects nothing. Throws if the path has `unpack_any`.
   [[nodiscard]] std::vector<Value> select(MessageView message,
                                           const SelectOptions& options = {}) const;
+  /// The same in place of what `values` holds. Without `..` it needs no other memory than theirs.
+  void select_into(std::vector<Value>& values, MessageView message,
+                   const SelectOptions& options = {}) const;
   /// The same, each with its concrete path.
   [[nodiscard]] std::vector<PathMatch> select_with_paths(MessageView message,
                                                          const SelectOptions& options = {}) const;

@@ -20,6 +20,10 @@
 
 namespace dynmsg {
 
+namespace detail {
+struct ReaderAccess;
+}  // namespace detail
+
 /// One record of a stream.
 struct DYNMSG_API Record {
   std::string_view bytes;    ///< Without framing. Valid until the reader's next read.
@@ -139,6 +143,8 @@ class DYNMSG_API RecordReader {
   explicit RecordReader(std::unique_ptr<State> state) noexcept;
   [[nodiscard]] State& state() const;
   std::unique_ptr<State> state_;
+
+  friend detail::ReaderAccess;
 };
 
 /// Takes one length-delimited message from the stream and no byte more, as Java's

@@ -32,6 +32,9 @@ class Buffer {
   }
   void set_bit(std::size_t index) { *at(index / 8, 1) |= std::byte{1} << (index % 8); }
 
+  /// Makes all bytes zero again, and keeps the memory.
+  void clear() noexcept { ready_ = 0; }
+
   /// Gives away the first `size` bytes, never as a null pointer, and starts anew.
   [[nodiscard]] Memory take(std::size_t size) {
     reallocate(size + 1);

@@ -1,1 +1,8 @@
-library_sources += files('columns.cpp', 'export.cpp', 'rows.cpp', 'stream.cpp')
+library_sources += files(
+  'append.cpp',
+  'columns.cpp',
+  'export.cpp',
+  'rows.cpp',
+  'scan_rows.cpp',
+  'stream.cpp',
+)

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <utility>
 
 #include <fmt/format.h>
 
+#include "runtime/arrow/append.hpp"
 #include "runtime/arrow/export.hpp"
 #include "runtime/base/access.hpp"
 #include "runtime/base/limits.hpp"
@@ -87,7 +89,8 @@ std::optional<Cell> follow(const PathPlan& plan, const Message* root) {
 }  // namespace
 
 BatchBuilder::BatchBuilder(const MessageType& type, const ArrowOptions& options)
-    : table_(plan_table(type, options)),
+    : type_(&Access::def(type)),
+      table_(plan_table(type, options)),
       compare_(options.compare),
       unit_(options.time_unit),
       max_rows_(options.batch_rows),
@@ -99,6 +102,38 @@ BatchBuilder::BatchBuilder(const MessageType& type, const ArrowOptions& options)
 }
 
 void BatchBuilder::add_row(MessageView message, std::string_view file, std::uint64_t record) {
+  try {
+    check_same_type(*type_, *Access::source(message).type).value();
+    put_row(message, file, record);
+  } catch (const Exception& exception) {
+    const Error& error = exception.error();
+    raise(error.with_place(
+        {.file = std::string(file), .record = record, .path = error.place().path}));
+  }
+}
+
+std::size_t BatchBuilder::add_rows(BatchBuilder& source, std::span<const std::size_t> ends,
+                                   std::size_t first) {
+  const std::size_t start = first == 0 ? 0 : ends[first - 1];
+  const auto rest = ends.subspan(first, std::min(ends.size() - first, max_rows_ - rows_));
+  const auto last = std::lower_bound(rest.begin(), rest.end() - 1, start + (max_bytes_ - bytes_));
+  const auto count = static_cast<std::size_t>(last - rest.begin()) + 1;
+  charge(*last - start);
+  if (ends.size() == 1 && rows_ == 0 && bytes_ == source.bytes_ && is_full()) {
+    std::swap(table_.root, source.table_.root);  // Spares a large row its copy.
+  } else {
+    append_rows(table_.root, rows_, source.table_.root, first, count);
+  }
+  rows_ += count;
+  return count;
+}
+
+void BatchBuilder::clear() noexcept {
+  clear_rows(table_.root);
+  rows_ = bytes_ = 0;
+}
+
+void BatchBuilder::put_row(MessageView message, std::string_view file, std::uint64_t record) {
   const Source source = Access::source(message);
   std::vector<Column>& columns = table_.root.children;
   charge(table_.root.row_bytes);

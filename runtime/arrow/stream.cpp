@@ -3,58 +3,30 @@
 #include <cerrno>
 #include <memory>
 #include <new>
-#include <optional>
+#include <string>
 #include <utility>
 
 #include "runtime/arrow/export.hpp"
 #include "runtime/arrow/rows.hpp"
-#include "runtime/base/access.hpp"
-#include "runtime/base/utf8.hpp"
-#include "runtime/base/wording.hpp"
-#include "runtime/message/values.hpp"
+#include "runtime/arrow/scan_rows.hpp"
 
 namespace dynmsg {
 namespace detail::arrow {
 namespace {
 
-/// Where the last record came from.
-struct Origin {
-  std::string file;
-  std::uint64_t record = 0;
-};
-
-/// Puts the next record into the message and its place into the origin; false at the end.
-using NextRecord = std::function<bool(DynamicMessage&, Origin&)>;
-
-struct Files {
-  std::vector<std::filesystem::path> paths;
-  RecordReaderOptions options;
-  DecodeOptions decode;
-  std::size_t opened = 0;
-  std::optional<RecordReader> reader{};
-
-  bool next(DynamicMessage& message, Origin& origin) {
-    while (!reader || !reader->read(message, decode).value()) {
-      reader.reset();
-      if (opened == paths.size()) return false;
-      const std::filesystem::path& path = paths[opened++];
-      reader = RecordReader::open(path, options).value();
-      origin = {is_utf8(path.native()) ? path.native() : printable(path.native())};
-    }
-    return true;
-  }
-};
+/// Adds one row or more, but none past a full batch; false at the end.
+using AddRows = std::function<bool(BatchBuilder&)>;
 
 class Stream {
  public:
-  Stream(NextRecord next, const MessageType& type, const ArrowOptions& options)
-      : next_(std::move(next)), type_(type), message_(type), builder_(type, options) {}
+  Stream(AddRows add_rows, const MessageType& type, const ArrowOptions& options)
+      : add_rows_(std::move(add_rows)), type_(type), builder_(type, options) {}
 
-  static Result<ArrowArrayStream> make(NextRecord next, const MessageType& type,
+  static Result<ArrowArrayStream> make(AddRows add_rows, const MessageType& type,
                                        const ArrowOptions& options) {
     try {
       return ArrowArrayStream{get_schema, get_next, get_last_error, release,
-                              new Stream(std::move(next), type, options)};
+                              new Stream(std::move(add_rows), type, options)};
     } catch (const Exception& exception) {
       return exception.error();
     }
@@ -103,39 +75,35 @@ class Stream {
   }
 
   void read_batch(ArrowArray& out) {
-    while (!at_end_ && !builder_.is_full()) {
-      at_end_ = !next_(message_, origin_);
-      if (!at_end_) add_row();
-    }
+    while (!at_end_ && !builder_.is_full()) at_end_ = !add_rows_(builder_);
     out = {};
     if (!builder_.is_empty()) builder_.finish(out);
   }
 
-  void add_row() {
-    ++origin_.record;
-    try {
-      check_same_type(Access::def(type_), *Access::source(message_).type).value();
-      builder_.add_row(message_, origin_.file, origin_.record);
-    } catch (const Exception& exception) {
-      const Error& error = exception.error();
-      raise(error.with_place(
-          {.file = origin_.file, .record = origin_.record, .path = error.place().path}));
-    }
-  }
-
-  NextRecord next_;
+  AddRows add_rows_;
   MessageType type_;
-  DynamicMessage message_;
   BatchBuilder builder_;
-  Origin origin_;
   bool at_end_ = false;
   int status_ = 0;
   std::exception_ptr error_;
   const char* error_text_ = nullptr;
 };
 
+Result<ArrowArrayStream> stream_of_scan(Scan scan, const MessageType& type,
+                                        const ArrowOptions& options, std::size_t threads,
+                                        std::vector<std::string> files) {
+  // Shared, because a `std::function` must be copyable.
+  auto rows = std::make_shared<ScanRows>(std::move(scan), type, options, threads, std::move(files));
+  return Stream::make([rows](BatchBuilder& batch) { return rows->add_to(batch); }, type, options);
+}
+
 }  // namespace
 }  // namespace detail::arrow
+
+Result<ArrowArrayStream> scan_arrow(Scan scan, const MessageType& type, const ArrowOptions& options,
+                                    std::size_t threads) {
+  return detail::arrow::stream_of_scan(std::move(scan), type, options, threads, {});
+}
 
 Result<ArrowArrayStream> read_arrow(std::vector<std::filesystem::path> files,
                                     const MessageType& type, const ArrowOptions& options,
@@ -143,14 +111,16 @@ Result<ArrowArrayStream> read_arrow(std::vector<std::filesystem::path> files,
                                     const DecodeOptions& decode) {
   if (!reader.resume_token.empty()) {
     return Error(ErrorCode::invalid_argument, "read_arrow takes no resumption token", {},
-                 "open a RecordReader with it, and give its records to to_arrow");
+                 "open a Scan with it, and give that to scan_arrow");
   }
-  using namespace detail::arrow;
-  // Shared, because a `std::function` must be copyable.
-  auto source = std::make_shared<Files>(Files{std::move(files), reader, decode});
-  return Stream::make(
-      [source](DynamicMessage& message, Origin& origin) { return source->next(message, origin); },
-      type, options);
+  std::vector<ScanInput> inputs;
+  std::vector<std::string> names;
+  for (std::filesystem::path& file : files) {
+    names.push_back(file.native());
+    inputs.push_back({std::move(file), reader});
+  }
+  Scan scan = Scan::open(std::move(inputs), {.type = type, .decode = decode}).value();
+  return detail::arrow::stream_of_scan(std::move(scan), type, options, 0, std::move(names));
 }
 
 Result<ArrowArrayStream> to_arrow(std::function<Result<bool>(DynamicMessage&)> source,
@@ -159,10 +129,13 @@ Result<ArrowArrayStream> to_arrow(std::function<Result<bool>(DynamicMessage&)> s
     return Error(ErrorCode::invalid_argument, "only read_arrow can make a column of files");
   }
   using namespace detail::arrow;
-  const auto next = [source = std::move(source)](DynamicMessage& message, Origin&) {
-    return source(message).value();
+  auto add_row = [source = std::move(source), message = DynamicMessage(type),
+                  record = std::uint64_t{0}](BatchBuilder& batch) mutable {
+    if (!source(message).value()) return false;
+    batch.add_row(message, {}, ++record);
+    return true;
   };
-  return Stream::make(next, type, options);
+  return Stream::make(std::move(add_row), type, options);
 }
 
 }  // namespace dynmsg

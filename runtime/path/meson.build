@@ -8,6 +8,7 @@ library_sources += files(
   'projection.cpp',
   'projection_parser.cpp',
   'projection_plan.cpp',
+  'select_into.cpp',
   'staged_value.cpp',
   'text_document.cpp',
   'text_header.cpp',

@@ -8,7 +8,10 @@
 
 #include "runtime/base/access.hpp"
 #include "runtime/base/limits.hpp"
+#include "runtime/compare/canonical.hpp"
+#include "runtime/json/print.hpp"
 #include "runtime/message/required.hpp"
+#include "runtime/text/print.hpp"
 
 namespace dynmsg {
 namespace {
@@ -58,27 +61,37 @@ Result<void> decode(DynamicMessage& message, std::string_view bytes, Format form
 }
 
 Result<std::string> encode(MessageArg message, Format format, const EncodeOptions& options) {
+  std::string out;
+  const Result<void> done = append_encoded(out, message, format, options);
+  if (!done) return done.error();
+  return out;
+}
+
+Result<void> append_encoded(std::string& out, MessageArg message, Format format,
+                            const EncodeOptions& options) {
   if (format == Format::binpb && !options.canonical) {
-    return message.serialize({.allow_partial = options.allow_partial, .limits = options.limits});
+    return message.serialize_to(out,
+                                {.allow_partial = options.allow_partial, .limits = options.limits});
   }
+  const detail::Source source = detail::Access::source(message);
   if (!options.allow_partial) {
-    if (auto complete = detail::check_required(detail::Access::source(message)); !complete) {
-      return complete.error();
-    }
+    if (auto complete = detail::check_required(source); !complete) return complete;
   }
   if (format == Format::txtpb) {
-    return to_text(message, {.single_line = options.single_line, .limits = options.limits});
+    return detail::append_text_format(
+        out, source, {.single_line = options.single_line, .limits = options.limits});
   }
   if (format == Format::json) {
     JsonPrintOptions json = options.json;
     json.limits = options.limits;
     if (options.single_line) json.indent = 0;
-    return to_json(message, json);
+    return detail::append_json(out, source, json);
   }
-  std::string bytes = message.canonical_bytes(options.canonical.value_or(CompareOptions{}));
+  const std::size_t before = out.size();
+  detail::append_canonical_bytes(out, message, options.canonical.value_or(CompareOptions{}));
   const std::size_t limit = detail::size_limit(options.limits);
-  if (bytes.size() > limit) return detail::too_large(limit);
-  return bytes;
+  if (out.size() - before > limit) return detail::too_large(limit);
+  return {};
 }
 
 Result<DynamicMessage> read_message(const MessageType& type, const std::filesystem::path& path,

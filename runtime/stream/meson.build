@@ -1,5 +1,6 @@
 library_sources += files(
   'content.cpp',
+  'copy_delimited.cpp',
   'detection.cpp',
   'file_format.cpp',
   'file_names.cpp',

@@ -7,6 +7,7 @@
 #include "runtime/stream/content.hpp"
 #include "runtime/stream/defaults.hpp"
 #include "runtime/stream/frames.hpp"
+#include "runtime/stream/reader_access.hpp"
 #include "runtime/stream/token.hpp"
 
 namespace dynmsg {
@@ -74,11 +75,10 @@ class RecordReader::State {
   [[nodiscard]] bool may_be_array() const noexcept { return may_be_array_; }
 
   Result<std::optional<Record>> next() {
-    if (fault_) return *fault_;
-    const Result<bool> found = next_frame();
-    if (!found) return fail(found.error());
+    const Result<bool> found = advance();
+    if (!found) return found.error();
     if (!*found) return std::nullopt;
-    remember(++records_seen_);
+    remember(records_seen_);
     return last_record(frames_->record());
   }
 
@@ -106,6 +106,16 @@ class RecordReader::State {
   const Format format;
 
  private:
+  friend detail::ReaderAccess;
+
+  Result<bool> advance() {
+    if (fault_) return *fault_;
+    const Result<bool> found = next_frame();
+    if (!found) return fail(found.error());
+    if (*found) ++records_seen_;
+    return *found;
+  }
+
   [[nodiscard]] Record last_record(std::string_view bytes = {}) const {
     const FramePlace& frame = last_.place;
     return {bytes, last_.number, frame.offset, frame.line, frame.content_offset, framing};
@@ -257,6 +267,33 @@ Error RecordReader::locate(const Error& error) const { return state().locate(err
 Format RecordReader::format() const { return state().format; }
 Framing RecordReader::framing() const { return state().framing; }
 std::uint64_t RecordReader::bytes_read() const { return state().bytes_read(); }
+
+Result<bool> detail::ReaderAccess::next(RecordReader& reader, FramedRecord& record) {
+  RecordReader::State& state = reader.state();
+  Result<bool> found = state.advance();
+  if (found && *found) record = {state.frames_->record(), state.frames_->place()};
+  return found;
+}
+
+std::size_t detail::ReaderAccess::copy_buffered(RecordReader& reader, std::span<char> room,
+                                                std::size_t most,
+                                                std::vector<FramedRecord>& records) {
+  RecordReader::State& state = reader.state();
+  if (state.framing != Framing::delimited) return 0;
+  const std::size_t before = records.size();
+  const std::size_t used =
+      copy_delimited(state.content_.input(), state.limit_, room, most, records);
+  state.records_seen_ += records.size() - before;
+  return used;
+}
+
+std::uint64_t detail::ReaderAccess::number(const RecordReader& reader) {
+  return reader.state().records_seen_;
+}
+
+std::string_view detail::ReaderAccess::head(const RecordReader& reader) {
+  return reader.state().content_.input().head();
+}
 
 RecordBatch::RecordBatch(std::vector<std::string> records, std::vector<std::string> tokens)
     : records_(std::move(records)), tokens_(std::move(tokens)) {

@@ -68,9 +68,9 @@ class RecordWriter::State {
                              "choose json or txtpb, or another framing"});
     }
     if (framing == Framing::lines) options.single_line = true;
-    auto encoded = encode(message, format, options);
-    if (!encoded) return encoded.error();
-    std::string& record = *encoded;
+    std::string& record = encoded_;
+    record.clear();
+    if (auto encoded = append_encoded(record, message, format, options); !encoded) return encoded;
     // A blank line would not be read as a record, but a comment is.
     if (framing == Framing::lines && record.empty()) record = detail::empty_record_line;
     if (framing == Framing::array && options.json.indent > 0 && !options.single_line) {
@@ -128,6 +128,7 @@ class RecordWriter::State {
   detail::FrameWriter frames_;
   std::unique_ptr<detail::ByteSink> sink_;
   std::string buffer_;
+  std::string encoded_;  // Kept for its memory.
   std::uint64_t records_ = 0;
   Result<void> status_;
 };

@@ -79,6 +79,19 @@ class Cores(CliCase):
         counts = [(row["number"], row["count"], row["messages"]) for row in report["rows"]]
         self.assertEqual(counts, [(1, COUNT, COUNT), (127, 2, COUNT)])
 
+    def test_duplicates_are_dropped_across_batches(self):
+        name = self.books({index: book(index % 1000) for index in range(20_000, COUNT)})
+        kept = self.both("uniq", *BOOK, *STREAM, name).data
+        self.assertTrue(kept == delimited(*map(book, range(20_000))))
+
+    def test_only_the_first_record_of_a_file_tells_of_a_wrong_type(self):
+        foreign = text_field(99, b"mostly unknown")
+        name = self.books(dict.fromkeys(range(1, COUNT), foreign))
+        self.assertEqual(self.both("hash", *BOOK, *STREAM, name).err, "")
+        other = self.write("other.bin", delimited(b"", foreign))
+        warning = self.both("hash", *BOOK, *STREAM, name, other, other).err
+        self.assertEqual(warning.count("warning: other.bin: record 2"), 1)
+
     def test_a_record_too_large_to_copy_keeps_its_place(self):
         shelves = [text_field(1, name) for name in (b"a", b"b" * (17 << 20), b"c")]
         name = self.write("shelves.bin", delimited(*shelves))

@@ -159,6 +159,24 @@ class Input(CliCase):
         self.assertEqual(self.dynmsg("hash", *BOOK, "odd", "odd").err.count("type may be wrong"), 1)
         self.assertEqual(self.dynmsg("hash", *BOOK, stdin=b"\x0a\x05hello\x78\x01").err, "")
 
+    def test_every_command_that_reads_records_warns_of_a_wrong_type(self):
+        self.write("odd", b"\x7a\x05hello")
+        for status, *command in (
+            (1, "check"),
+            (0, "convert"),
+            (0, "diff", "odd"),
+            (0, "explain"),
+            (0, "get", "title"),
+            (0, "hash"),
+            (0, "report"),
+            (0, "set", "year=1"),
+            (0, "show"),
+            (0, "stats"),
+            (0, "uniq"),
+        ):
+            with self.subTest(command):
+                self.assertIn("may be wrong", self.dynmsg(*command, *BOOK, "odd", status=status).err)
+
     def test_tokens_lead_through_many_files_with_none_skipped_or_repeated(self):
         files = [
             self.write("a.delimited", delimited(*TITLES[:3])),

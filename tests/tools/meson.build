@@ -52,3 +52,20 @@ if python.found()
     )
   endforeach
 endif
+
+# A sanitizer brings an allocator of its own.
+has_glibc = meson.get_compiler('cpp').has_function('__libc_malloc')
+if python.found() and has_glibc and get_option('b_sanitize') == 'none'
+  allocation_counter = shared_module('allocation_counter', 'allocation_counter.cpp')
+  test(
+    'cli_allocations',
+    python,
+    args: ['-B', files('allocations_test.py')],
+    depends: [dynmsg_cli, allocation_counter],
+    env: {
+      'DYNMSG_PROGRAM': dynmsg_cli.full_path(),
+      'DYNMSG_ALLOCATION_COUNTER': allocation_counter.full_path(),
+    },
+    timeout: 600,
+  )
+endif

@@ -102,6 +102,9 @@ TEST_CASE("a path selects each value once, in document order") {
   for (const auto& [text, expected] : cases) {
     CAPTURE(text);
     CHECK(listed(path(text).select(message)) == expected);
+    std::vector<Value> reused{message};
+    path(text).select_into(reused, message);
+    CHECK(listed(reused) == expected);
   }
   CHECK(path("").select(message) == std::vector<Value>{message});
   CHECK(path(".").select(message) == std::vector<Value>{message});

@@ -39,6 +39,38 @@ def test_a_workload_has_the_values_that_python_protobuf_reads(workloads, tmp_pat
     assert [a == b for a, b in zip(ours[1], theirs[1], strict=True)] == [True] * count
 
 
+@pytest.mark.parametrize("name", TYPES)
+@pytest.mark.parametrize("bound", [{"batch_rows": 777}, {"batch_bytes": 300_000}])
+def test_batches_are_the_same_on_any_number_of_threads(workloads, tmp_path, name, bound):
+    stream = delimited(workloads.records(name))
+    (tmp_path / "records.delimited").write_bytes(stream * (400_000 // len(stream) + 1))
+    type = dynmsg.Schema.from_bytes(workloads.descriptor_set).message(TYPES[name])
+
+    def batches(threads):
+        options = {"threads": threads, "record_column": "#", **bound}
+        table = table_of([tmp_path, tmp_path], type, **options)
+        return [batch.serialize() for batch in table.to_batches()]  # NaN is not equal to itself.
+
+    assert batches(1) == batches(3)
+
+
+def test_small_records_that_make_large_rows_keep_batches_small(make, stored):
+    records = [make(children=[{}] * 2000, count=number) for number in range(100)]
+    options = {"batch_bytes": 1 << 20, "max_recursion": 1}
+    alone, shared = (table_of(*stored(*records), threads=n, **options) for n in (1, 3))
+    assert shared.nbytes > 10 << 20
+    assert shared.to_batches() == alone.to_batches()
+
+
+def test_a_requested_schema_is_obeyed_or_refused(make, stored):
+    stream = dynmsg.read_arrow(*stored(make("Event", small=7)), columns=["small"])
+    wanted = pyarrow.schema({"small": pyarrow.int64()})
+    table = pyarrow.RecordBatchReader.from_stream(stream, schema=wanted).read_all()
+    assert (table.schema, table.to_pylist()) == (wanted, [{"small": 7}])
+    with pytest.raises(ValueError, match="field"):
+        pyarrow.RecordBatchReader.from_stream(stream, schema=pyarrow.schema({"a": pyarrow.int8()}))
+
+
 def test_duckdb_and_polars_add_up_the_fares_as_python_protobuf_does(workloads, data):
     file = data / "taxi.tfrecord.gz"
     examples = map(workloads.message_class("tensorflow.Example").FromString, tfrecords(file))

@@ -128,12 +128,49 @@ def test_a_damaged_record_fails_the_job_with_its_place(spark, tmp_path):
         frame.collect()
 
 
+def test_fields_may_have_the_names_of_a_geometry(spark, tmp_path):
+    (tmp_path / "map.proto").write_text(
+        'syntax = "proto3"; message Shape { bytes wkb = 1; int32 srid = 2; }'
+        "message Map { Shape one = 1; repeated Shape many = 2; map<string, Shape> named = 3; }"
+    )
+    shape = {"wkb": "AQ==", "srid": 4}
+    record = {"one": shape, "many": [shape], "named": {"a": shape}}
+    (tmp_path / "map.jsonl").write_text(json.dumps(record))
+    options = {"type": "Map", "descriptor_set": str(tmp_path / "map.proto")}
+    (row,) = spark.read.format("dynmsg").load(f"file:{tmp_path}/*.jsonl", **options).collect()
+    assert [tuple(it) for it in (row.one, row.many[0], row.named["a"])] == [(b"\x01", 4)] * 3
+
+
+@pytest.mark.parametrize(
+    ("path", "names"),
+    [
+        ("%s/*", ["[c].pb", "a.pb", "b 1.pb", "in/d.pb"]),
+        ("%s/?.pb", ["a.pb"]),
+        ("%s/[^a]*.pb", ["[c].pb", "b 1.pb"]),
+        ("%s/{a,i{n,t}/*}.pb", ["a.pb", "in/d.pb"]),
+        ("%s/[c].pb", ["[c].pb"]),
+        ("%s/\\[*", ["[c].pb"]),
+        ("file:%s/a.pb", ["a.pb"]),
+        ("file://%s/b%%201.pb", ["b 1.pb"]),
+        ("file://localhost%s/*/*.pb", ["in/d.pb"]),
+    ],
+)
+def test_a_path_may_be_a_glob_or_a_file_url(tmp_path, path, names):
+    (tmp_path / "in").mkdir()
+    for name in ("a.pb", "b 1.pb", "[c].pb", "in/d.pb", "_SUCCESS", ".a.pb.crc"):
+        (tmp_path / name).touch()
+    source = RecordSource({"type": "Example", "path": path % tmp_path})
+    partitions = source.reader(source.schema()).partitions()
+    assert [partition.value for partition in partitions] == [[str(tmp_path / it)] for it in names]
+
+
 @pytest.mark.parametrize(
     ("options", "error"),
     [
         ({"colums": "[]"}, "no option is named 'colums'"),
         ({"columns": json.dumps("features")}, "expected a JSON list"),
         ({"unpack_any": "yes"}, "expected true or false"),
+        ({"path": "absent*"}, "is no file or folder"),
         ({"path": "absent"}, "'absent' is no file or folder"),
     ],
 )

@@ -1,10 +1,13 @@
+#include <utility>
+#include <vector>
+
 #include <fmt/format.h>
 
 #include <dynmsg/check.hpp>
 
 #include "args/options.hpp"
+#include "io/jobs.hpp"
 #include "io/json_writer.hpp"
-#include "io/shares.hpp"
 
 namespace dynmsg::cli {
 namespace {
@@ -21,61 +24,80 @@ void write_object(JsonWriter& json, FindingKind kind, const Error& error) {
   json.end();
 }
 
-/// Is given the findings of each record in turn, be there none.
-using Verdict = std::function<void(const std::vector<Finding>&)>;
-
-class CheckShare : public Share {
- public:
-  CheckShare(const MessageType& type, const Verdict& verdict) : Share(type), verdict_(verdict) {}
-
-  void work(const InputRecord& record) override {
-    found_.push_back(check_record(message, record.bytes, record.format, *record.options));
-    for (auto& [kind, error] : found_.back()) {
-      // The usual advice would come again with every finding.
-      const Error located = record.place(error);
-      error = kind == FindingKind::damage ? located : located.with_hint(error.hint());
-    }
-  }
-
-  void hand_in() override {
-    for (const std::vector<Finding>& findings : found_) verdict_(findings);
-    found_.clear();
-  }
-
- private:
-  const Verdict& verdict_;
-  std::vector<std::vector<Finding>> found_;
-};
-
-int run_check(Context& context) {
-  const Arguments& arguments = context.arguments();
-  const bool as_json = wants_json(arguments);
-  Inputs inputs(context, arguments.operands);
-  const MessageType type = context.type();
-  Output& output = context.output();
-  JsonWriter json;
-  json.begin_object().key("findings").begin_array();
-
+/// Prints findings, and counts them and the records.
+struct CheckTotals {
+  Output& output;
+  bool as_json;
+  JsonWriter json{};
   std::uint64_t records = 0;
   std::uint64_t faulty_records = 0;
   std::uint64_t findings = 0;
-  bool trouble = false;
-  const Verdict verdict = [&](const std::vector<Finding>& found) {
+
+  void add_faulty(const std::vector<Finding>& found) {
     ++records;
-    if (!found.empty()) ++faulty_records;
+    ++faulty_records;
     findings += found.size();
     for (const auto& [kind, error] : found) {
       if (as_json) write_object(json, kind, error);
       output.print(as_json ? json.take() : error.to_string() + '\n');
     }
-  };
+  }
+};
+
+class CheckJob : public CommandJob {
+ public:
+  CheckJob(const JobSetup& setup, CheckTotals& totals) : CommandJob(setup), totals_(totals) {}
+
+ private:
+  void work(const ScanRecord& record) override {
+    if (record.type != nullptr && record.type != type_) {
+      message = DynamicMessage(*(type_ = record.type));
+    }
+    std::vector<Finding> found =
+        check_record(message, record.bytes, record.format, *record.options);
+    if (wants_test(record)) {
+      take_test(record,
+                found.empty() ? doubt_about(record, message) : parse_and_doubt(record, message));
+    }
+    if (found.empty()) {
+      ++sound_records_;
+      return;
+    }
+    for (auto& [kind, error] : found) {
+      // The usual advice would come again with every finding.
+      error = kind == FindingKind::damage ? locate(record, error) : record.place(error);
+    }
+    faulty_.push_back(std::move(found));
+  }
+
+  void merge() override {
+    totals_.records += std::exchange(sound_records_, 0);
+    for (const std::vector<Finding>& found : faulty_) totals_.add_faulty(found);
+    faulty_.clear();
+  }
+
+  CheckTotals& totals_;
+  const MessageType* type_ = nullptr;
+  std::uint64_t sound_records_ = 0;
+  std::vector<std::vector<Finding>> faulty_;
+};
+
+int run_check(Context& context) {
+  const Arguments& arguments = context.arguments();
+  Inputs inputs(context, arguments.operands, context.type());
+  CheckTotals totals{context.output(), wants_json(arguments)};
+  totals.json.begin_object().key("findings").begin_array();
+
+  bool trouble = false;
   inputs.on_fault([&](const Error& fault) {
-    if (fault.code() != ErrorCode::io) return verdict({{FindingKind::damage, fault}});
+    if (fault.code() != ErrorCode::io) return totals.add_faulty({{FindingKind::damage, fault}});
     trouble = true;
     context.report(fault);
   });
-  share_out(context, inputs, [&](Output&) { return std::make_unique<CheckShare>(type, verdict); });
+  run_jobs(context, inputs,
+           [&](const JobSetup& setup) { return std::make_unique<CheckJob>(setup, totals); });
 
+  auto& [output, as_json, json, records, faulty_records, findings] = totals;
   if (as_json) {
     json.end().member("records", records).member("faulty_records", faulty_records).end();
     output.print(json.take());

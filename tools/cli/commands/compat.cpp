@@ -61,11 +61,12 @@ class CompatReport {
   void records(const MessageType& before, const MessageType& after,
                std::span<const std::string> files) {
     const DecodeOptions options = decode_options(context_.arguments());
-    Inputs inputs(context_, files);
+    Inputs inputs(context_, files, before);
     std::uint64_t records = 0;
     std::uint64_t changed = 0;
     json_.key("changes").begin_array();
     while (inputs.next()) {
+      inputs.test_type();
       const auto changes =
           record_changes(before, after, inputs.record().bytes, inputs.format(), options);
       if (!changes) throw Exception(inputs.locate(changes.error()));

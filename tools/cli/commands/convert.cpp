@@ -1,6 +1,6 @@
 #include "args/options.hpp"
 #include "hints/advice.hpp"
-#include "io/shares.hpp"
+#include "io/jobs.hpp"
 
 namespace dynmsg::cli {
 namespace {
@@ -9,15 +9,16 @@ bool must_rewrite(const Arguments& arguments) {
   return arguments.has("canonical") || arguments.has("ignore-unknown-fields");
 }
 
-class ConvertShare : public Share {
+class ConvertJob : public CommandJob {
  public:
-  ConvertShare(const MessageType& type, const Arguments& arguments, Output& output)
-      : Share(type),
+  ConvertJob(const JobSetup& setup, const Arguments& arguments)
+      : CommandJob(setup),
         rewrites_(must_rewrite(arguments)),
         drops_unknown_(arguments.has("ignore-unknown-fields")),
-        output_(output) {}
+        output_(output()) {}
 
-  void work(const InputRecord& record) override {
+ private:
+  void work(const ScanRecord& record) override {
     decode(record);
     // Binary records keep their bytes unless the user can only have meant to rewrite them.
     const bool is_binary = record.format == Format::binpb && output_.format() == Format::binpb;
@@ -28,7 +29,6 @@ class ConvertShare : public Share {
     output_.write(message, record);
   }
 
- private:
   bool rewrites_;
   bool drops_unknown_;
   Output& output_;
@@ -40,15 +40,14 @@ int convert(Context& context) {
     usage_error("--unpack-any works only with --canonical");
   }
   Inputs inputs(context, arguments.operands);
-  const auto type = context.has_type() ? std::optional(context.type()) : std::nullopt;
   Output& output = context.record_output(inputs);
   if (arguments.has("canonical") && output.format() != Format::binpb) {
     usage_error("--canonical writes binpb, not " + std::string(to_string(output.format())),
                 "add --to binpb");
   }
-  if (type) {
-    share_out(context, inputs,
-              [&](Output& to) { return std::make_unique<ConvertShare>(*type, arguments, to); });
+  if (context.has_type()) {
+    run_jobs(context, inputs,
+             [&](const JobSetup& setup) { return std::make_unique<ConvertJob>(setup, arguments); });
     return exit_done;
   }
   while (inputs.next()) {
@@ -56,10 +55,10 @@ int convert(Context& context) {
     if (inputs.format() != output.format() || must_rewrite(arguments)) {
       static_cast<void>(context.type());
     }
-    const InputRecord& record = inputs.record();
+    const ScanRecord& record = inputs.record();
     if (output.framing() != Framing::single && !arguments.has("framing")) {
       const auto doubt = doubt_about_framing(record.bytes, record.format, record.framing);
-      if (doubt) context.warn(doubt->with_file(*record.error_name));
+      if (doubt) context.warn(record.place(*doubt));
     }
     output.write_encoded(record.bytes);
   }

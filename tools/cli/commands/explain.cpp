@@ -140,6 +140,7 @@ int run_explain(Context& context) {
                               to_string(inputs.format())),
                   "pipe it through dynmsg convert --to binpb");
     }
+    inputs.test_type();
     const std::string_view bytes = inputs.record().bytes;
     if (as_json) {
       json.begin_object().member("name", inputs.record_name()).member("size", bytes.size());

@@ -9,7 +9,7 @@
 #include <dynmsg/path.hpp>
 
 #include "args/options.hpp"
-#include "io/shares.hpp"
+#include "io/jobs.hpp"
 
 namespace dynmsg::cli {
 namespace {
@@ -19,10 +19,14 @@ bool is_text(Value value) {
 }
 
 /// Text stays bare unless that would break the line, reach the terminal, or read back as quoted.
-std::string bare(Value value) {
-  if (!is_text(value)) return to_string(value);
-  auto text = value.as<std::string>();
-  return text.starts_with('"') || terminal_safe(text) != text ? to_string(value) : text;
+void append_bare(std::string& line, Value value) {
+  if (!is_text(value)) return append_value(line, value);
+  const auto text = value.as<std::string_view>();
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
+  const bool is_safe =
+      std::all_of(text.begin(), text.end(), is_plain) || terminal_safe(text) == text;
+  if (text.starts_with('"') || !is_safe) return append_value(line, value);
+  line += text;
 }
 
 bool wants_records(const Arguments& arguments) {
@@ -48,7 +52,8 @@ struct Query {
         as_records(wants_records(arguments)),
         raw(arguments.has("raw")),
         with_names(arguments.has("names")),
-        with_paths(arguments.has("paths")) {
+        with_paths(arguments.has("paths")),
+        unpacks(arguments.has("unpack-any")) {
     const std::initializer_list<bool> forms = {counts, as_records, raw, with_names || with_paths};
     if (std::count(forms.begin(), forms.end(), true) > 1) {
       usage_error("choose one of --count, --raw, output as records, and --names or --paths");
@@ -62,14 +67,15 @@ struct Query {
   const bool raw;
   const bool with_names;
   const bool with_paths;
+  const bool unpacks;
   std::uint64_t count = 0;
   std::optional<MessageType> record_type;
   std::optional<Error> skipped_any;  ///< The first one.
 };
 
-[[noreturn]] void refuse(const InputRecord& origin, std::string_view rule, std::string_view found) {
-  throw Exception(origin.place(
-      {ErrorCode::type_mismatch, fmt::format("{}, but the path selects {}", rule, found)}));
+[[noreturn]] void refuse(const ScanRecord& origin, std::string_view rule, std::string_view found) {
+  throw Exception(locate(
+      origin, {ErrorCode::type_mismatch, fmt::format("{}, but the path selects {}", rule, found)}));
 }
 
 std::string described(Value value) {
@@ -78,50 +84,52 @@ std::string described(Value value) {
              : fmt::format("{:.40}", value);
 }
 
-void require_same(const InputRecord& origin, const MessageType& earlier, const MessageType& type) {
+void require_same(const ScanRecord& origin, const MessageType& earlier, const MessageType& type) {
   if (type == earlier) return;
   refuse(origin, fmt::format("the earlier records are of type {}", earlier.full_name()),
          fmt::format("a {}", type.full_name()));
 }
 
 /// Writes the matches in the form that the flags ask for.
-class MatchWriter : public Share {
+class MatchWriter : public CommandJob {
  public:
-  MatchWriter(const MessageType& type, Query& query, Output& output)
-      : Share(type), query_(query), output_(output), record_type_(query.record_type) {}
+  MatchWriter(const JobSetup& setup, Query& query)
+      : CommandJob(setup), query_(query), output_(output()), record_type_(query.record_type) {}
 
-  void work(const InputRecord& record) override {
+ private:
+  void work(const ScanRecord& record) override {
     decode(record);
     origin_ = &record;
     if (const auto skipped = skipped_any_ ? std::nullopt : query_.path.skipped_any(message)) {
-      skipped_any_ = record.place(*skipped);
+      skipped_any_ = locate(record, *skipped);
     }
-    if (query_.with_paths || query_.path.options().unpack_any) {
+    if (query_.with_paths || query_.unpacks) {
       const auto found =
           query_.path.try_select(message, {query_.options.defaults, query_.with_paths});
-      if (!found) throw Exception(record.place(found.error()));
+      if (!found) throw Exception(locate(record, found.error()));
       for (const PathMatch& match : found->matches) write(match.path, match.value);
     } else {
-      for (const Value value : query_.path.select(message, query_.options)) write({}, value);
+      query_.path.select_into(values_, message, query_.options);
+      for (const Value& value : values_) write({}, value);
     }
   }
 
-  void hand_in() override {
+  void merge() override {
     query_.count += std::exchange(count_, 0);
     if (!query_.skipped_any) query_.skipped_any = skipped_any_;
-    const InputRecord* first = std::exchange(first_origin_, nullptr);
-    if (first == nullptr) return;
+    const std::optional<ScanRecord> first = std::exchange(first_origin_, std::nullopt);
+    if (!first) return;
     if (query_.record_type) require_same(*first, *query_.record_type, *record_type_);
     query_.record_type = record_type_;
   }
 
- private:
   /// A list counts as its elements, and a map as its entries.
-  void write(const std::string& path, Value value) {
+  void write(std::string_view path, Value value) {
     if (value.kind() == ValueKind::list) {
       std::size_t index = 0;
       for (const Value element : value.as<ListView>()) {
-        write_one(query_.with_paths ? fmt::format("{}[{}]", path, index++) : path, element);
+        write_one(query_.with_paths ? fmt::format("{}[{}]", path, index++) : std::string(),
+                  element);
       }
     } else if (value.kind() == ValueKind::map) {
       write_entries(path, value.as<MapView>());
@@ -130,10 +138,14 @@ class MatchWriter : public Share {
     }
   }
 
-  void write_entries(const std::string& path, const MapView& map) {
+  void write_entries(std::string_view path, const MapView& map) {
+    if (query_.counts) {
+      count_ += map.size();
+      return;
+    }
     DynamicMessage entry(map.field().message_type());
     for (const auto [key, value] : map) {
-      if (query_.with_paths || query_.counts) {
+      if (query_.with_paths) {
         write_one(fmt::format("{}[{}]", path, key), value);
         continue;
       }
@@ -143,7 +155,7 @@ class MatchWriter : public Share {
     }
   }
 
-  void write_one(const std::string& path, Value value) {
+  void write_one(std::string_view path, Value value) {
     ++count_;
     if (query_.counts) return;
     if (query_.as_records) return write_record(value);
@@ -152,13 +164,18 @@ class MatchWriter : public Share {
         refuse(*origin_, "--raw writes only strings and bytes", described(value));
       return output_.print(value.as<std::string_view>());
     }
-    if (query_.with_names) output_.print(terminal_safe(origin_->name()) + '\t');
-    if (query_.with_paths) output_.print((path.empty() ? "." : path) + '\t');
-    const bool is_message = value.kind() == ValueKind::message;
-    output_.print(is_message
-                      ? output_.encode(value.as<MessageView>(), Format::txtpb, *origin_, true)
-                      : bare(value));
-    output_.print("\n");
+    line_.clear();
+    if (query_.with_names) {
+      append_name(line_, *origin_);
+      line_ += '\t';
+    }
+    if (query_.with_paths) line_.append(path.empty() ? "." : path) += '\t';
+    if (value.kind() == ValueKind::message) {
+      line_ += output_.encode(value.as<MessageView>(), Format::txtpb, *origin_, true);
+    } else {
+      append_bare(line_, value);
+    }
+    output_.print(line_ += '\n');
   }
 
   void write_record(Value value) {
@@ -168,7 +185,7 @@ class MatchWriter : public Share {
     const auto match = value.as<MessageView>();
     if (!record_type_) {
       record_type_ = match.type();
-      first_origin_ = origin_;
+      first_origin_ = *origin_;
     }
     require_same(*origin_, *record_type_, match.type());
     output_.write(match, *origin_);
@@ -176,11 +193,13 @@ class MatchWriter : public Share {
 
   Query& query_;
   Output& output_;
-  const InputRecord* origin_ = nullptr;
+  const ScanRecord* origin_ = nullptr;
+  std::vector<Value> values_;
+  std::string line_;
   std::uint64_t count_ = 0;
   std::optional<Error> skipped_any_;
   std::optional<MessageType> record_type_;
-  const InputRecord* first_origin_ = nullptr;  // Of the match that decided `record_type_`.
+  std::optional<ScanRecord> first_origin_;  // Of the match that decided `record_type_`.
 };
 
 int get(Context& context) {
@@ -190,8 +209,8 @@ int get(Context& context) {
   Output& output = query.as_records ? context.record_output(inputs, !query.path.is_singular())
                                     : context.output();
   if (query.raw) output.refuse_terminal();
-  share_out(context, inputs,
-            [&](Output& to) { return std::make_unique<MatchWriter>(type, query, to); });
+  run_jobs(context, inputs,
+           [&](const JobSetup& setup) { return std::make_unique<MatchWriter>(setup, query); });
   if (query.counts) output.print(fmt::format("{}\n", query.count));
   if (query.skipped_any) context.warn(*query.skipped_any);
   return exit_done;

@@ -1,33 +1,49 @@
-#include <dynmsg/diagnostics.hpp>
+#include <array>
+#include <string>
+#include <string_view>
 
 #include "args/options.hpp"
-#include "io/shares.hpp"
+#include "io/jobs.hpp"
 
 namespace dynmsg::cli {
 namespace {
 
-class HashShare : public Share {
+class HashJob : public CommandJob {
  public:
-  HashShare(const MessageType& type, const CompareOptions& options, Output& output)
-      : Share(type), options_(options), output_(output) {}
-
-  void work(const InputRecord& record) override {
-    decode(record);
-    output_.print(message.fingerprint(options_).to_string() + "  " + terminal_safe(record.name()) +
-                  '\n');
-  }
+  HashJob(const JobSetup& setup, const CompareOptions& options)
+      : CommandJob(setup), options_(options) {}
 
  private:
+  void work(const ScanRecord& record) override {
+    constexpr std::string_view digits = "0123456789abcdef";
+    decode(record);
+    const Fingerprint fingerprint = message.fingerprint(options_);
+    std::array<char, 2 * sizeof fingerprint.bytes + 2> start{};
+    char* at = start.data();
+    for (const std::uint8_t byte : fingerprint.bytes) {
+      *at++ = digits[byte >> 4];
+      *at++ = digits[byte & 0xf];
+    }
+    at[0] = at[1] = ' ';
+    lines_.append(start.data(), start.size());
+    append_name(lines_, record);
+    lines_ += '\n';
+  }
+
+  void merge() override {
+    output().print(lines_);
+    lines_.clear();
+  }
+
   CompareOptions options_;
-  Output& output_;
+  std::string lines_;
 };
 
 int hash(Context& context) {
   const CompareOptions options = compare_options(context.arguments());
-  Inputs inputs(context, context.arguments().operands);
-  const MessageType type = context.type();
-  share_out(context, inputs,
-            [&](Output& output) { return std::make_unique<HashShare>(type, options, output); });
+  Inputs inputs(context, context.arguments().operands, context.type());
+  run_jobs(context, inputs,
+           [&](const JobSetup& setup) { return std::make_unique<HashJob>(setup, options); });
   return exit_done;
 }
 

@@ -74,10 +74,8 @@ int run_report(Context& context) {
       converted = true;
       bytes = encoded =
           message.serialize({.allow_partial = true, .limits = limits(arguments)}).value();
-    } else if (type && inputs.record().number == 1) {
-      // For the warning about a wrong type.
-      if (DynamicMessage message(*type); inputs.try_decode(message)) inputs.decode(message);
     }
+    inputs.test_type();
     const auto added = report.add(record_label(inputs, arguments.operands.size() > 1), bytes);
     if (added) continue;
     const Error fault = inputs.locate(added.error());

@@ -7,8 +7,8 @@
 #include <dynmsg/stats.hpp>
 
 #include "args/options.hpp"
+#include "io/jobs.hpp"
 #include "io/json_writer.hpp"
-#include "io/shares.hpp"
 
 namespace dynmsg::cli {
 namespace {
@@ -87,16 +87,19 @@ void print_json(Output& output, const Stats& stats, const std::vector<StatsRow>&
   output.print(json.end().end().take());
 }
 
-/// Counts in a branch of the total, unless it works on the main thread.
-class StatsShare : public Share {
+/// Counts in a branch of the total, unless it is the only job.
+class StatsJob : public CommandJob {
  public:
-  StatsShare(const MessageType& type, const Limits& limits, Stats& total, bool& converted,
-             bool is_apart)
-      : Share(type), limits_(limits), total_(total), converted_(converted) {
-    if (is_apart) branch_ = total.branch();
+  StatsJob(const JobSetup& setup, Stats& total, bool& converted)
+      : CommandJob(setup),
+        limits_(limits(setup.context.arguments())),
+        total_(total),
+        converted_(converted) {
+    if (!is_alone()) branch_ = total.branch();
   }
 
-  void work(const InputRecord& record) override {
+ private:
+  void work(const ScanRecord& record) override {
     decode(record);
     std::string_view bytes = record.bytes;
     if (record.format != Format::binpb) {
@@ -104,20 +107,20 @@ class StatsShare : public Share {
           message.serialize({.allow_partial = true, .limits = limits_}).value());
     }
     const Result<void> added = (branch_ ? *branch_ : total_).add(bytes);
-    if (!added) throw Exception(record.place(added.error()));
+    if (!added) throw Exception(locate(record, added.error()));
     counted_.push_back(bytes);
   }
 
-  void hand_in() override {
+  void merge() override {
     if (branch_ && !total_.merge(*branch_)) {
       for (const std::string_view bytes : counted_) total_.add(bytes).value();
     }
+    if (branch_) branch_ = total_.branch();
     converted_ = converted_ || !encodings_.empty();
     counted_.clear();
     encodings_.clear();
   }
 
- private:
   Limits limits_;
   Stats& total_;
   bool& converted_;
@@ -134,9 +137,8 @@ int run_stats(Context& context) {
   const MessageType type = context.type();
   Stats stats(type, {arguments.has("by-key") ? keys_with_rows : 0, limits(arguments)});
   bool converted = false;
-  share_out(context, inputs, [&](Output& output) {
-    const bool is_apart = &output != &context.output();
-    return std::make_unique<StatsShare>(type, limits(arguments), stats, converted, is_apart);
+  run_jobs(context, inputs, [&](const JobSetup& setup) {
+    return std::make_unique<StatsJob>(setup, stats, converted);
   });
   (wants_json(arguments) ? print_json : print_stats_table)(context.output(), stats,
                                                            rows_above(stats, depth));

@@ -1,11 +1,65 @@
+#include <string>
+#include <vector>
+
 #include <fmt/format.h>
 
+#include <dynmsg/distinct.hpp>
+
 #include "args/options.hpp"
-#include "io/distinct_records.hpp"
-#include "io/inputs.hpp"
+#include "io/jobs.hpp"
 
 namespace dynmsg::cli {
 namespace {
+
+struct UniqState {
+  EncodeOptions canonical;
+  bool counts;
+  DistinctRecords seen{};
+  std::uint64_t records = 0;
+};
+
+/// Makes canonical bytes on any thread, and looks them up in input order.
+class UniqJob : public CommandJob {
+ public:
+  UniqJob(const JobSetup& setup, UniqState& state) : CommandJob(setup), state_(state) {}
+
+ private:
+  struct Pending {
+    ScanRecord record;
+    std::size_t end;  // In `canonical_`.
+  };
+
+  void work(const ScanRecord& record) override {
+    decode(record);
+    append_encoded(canonical_, message, Format::binpb, state_.canonical).value();
+    pending_.push_back({record, canonical_.size()});
+    if (is_alone()) merge();
+  }
+
+  void merge() override {
+    std::size_t start = 0;
+    for (const auto& [record, end] : pending_) {
+      const std::string_view bytes = std::string_view(canonical_).substr(start, end - start);
+      start = end;
+      ++state_.records;
+      if (state_.seen.insert_canonical(bytes).value() && !state_.counts) write(record);
+    }
+    pending_.clear();
+    canonical_.clear();
+  }
+
+  void write(const ScanRecord& record) {
+    if (record.format == Format::binpb && output().format() == Format::binpb) {
+      return output().write_encoded(record.bytes);
+    }
+    if (!is_alone()) decode_or_throw(record, message);
+    output().write(message, record);
+  }
+
+  UniqState& state_;
+  std::string canonical_;
+  std::vector<Pending> pending_;
+};
 
 int uniq(Context& context) {
   const Arguments& arguments = context.arguments();
@@ -13,25 +67,19 @@ int uniq(Context& context) {
   if (counts && (arguments.has("to") || arguments.has("to-framing"))) {
     usage_error("--count writes no records, so --to and --to-framing do not apply");
   }
-  const CompareOptions options = compare_options(arguments);
-  DynamicMessage message(context.type());
-  Inputs inputs(context, arguments.operands);
+  UniqState state{{.allow_partial = true, .canonical = compare_options(arguments)}, counts};
+  Inputs inputs(context, arguments.operands, context.type());
   Output& output = counts ? context.output() : context.record_output(inputs);
-
-  DistinctRecords seen;
-  std::uint64_t records = 0;
-  while (inputs.read(message)) {
-    ++records;
-    if (!seen.insert(message.hash(options), message.canonical_bytes(options)) || counts) continue;
-    if (inputs.format() == Format::binpb && output.format() == Format::binpb) {
-      output.write_encoded(inputs.record().bytes);
-    } else {
-      output.write(message, inputs.record());
-    }
-  }
+  // A record that is not copied must be written while its message is at hand.
+  const bool copies = inputs.format() == Format::binpb && output.format() == Format::binpb;
+  run_jobs(
+      context, inputs,
+      [&](const JobSetup& setup) { return std::make_unique<UniqJob>(setup, state); },
+      counts || copies);
   if (counts) {
-    output.print(fmt::format("{}, {} distinct, {}\n", counted(records, "record"), seen.size(),
-                             counted(records - seen.size(), "duplicate")));
+    output.print(fmt::format("{}, {} distinct, {}\n", counted(state.records, "record"),
+                             state.seen.size(),
+                             counted(state.records - state.seen.size(), "duplicate")));
   }
   return exit_done;
 }

@@ -1,33 +1,42 @@
 #include "io/input_record.hpp"
 
+#include <string>
+
+#include <fmt/format.h>
+
 #include "hints/advice.hpp"
 #include "hints/wrong_type.hpp"
 
 namespace dynmsg::cli {
 
-std::string InputRecord::name() const {
-  return framing == Framing::single ? *file : *file + ':' + std::to_string(number);
+Error locate(const ScanRecord& record, const Error& error) {
+  return record.place(with_advice(error, record.bytes, record.format, record.framing));
 }
 
-Error InputRecord::place(const Error& error) const {
-  return locate(with_advice(error, bytes, format, framing)).with_file(*error_name);
+void throw_decode_error(const ScanRecord& record, const MessageType& type, const Error& error) {
+  const Error advised = with_advice(error, record.bytes, record.format, record.framing);
+  throw Exception(with_better_type(advised, type, record.bytes, record.format));
 }
 
-Result<void> InputRecord::try_decode(DynamicMessage& message) const {
-  auto decoded = dynmsg::decode(message, bytes, format, *options);
-  if (!decoded) return place(decoded.error());
-  return decoded;
-}
-
-std::optional<Error> InputRecord::decode(DynamicMessage& message) const {
-  if (const Result<void> decoded = try_decode(message); !decoded) {
-    throw Exception(with_better_type(decoded.error(), message.type(), bytes, format));
-  }
-  if (!tests_type) return std::nullopt;
-  std::optional<Error> doubt = doubt_about_framing(message, bytes, framing);
-  if (!doubt) doubt = doubt_about_type(message, bytes);
+std::optional<Error> doubt_about(const ScanRecord& record, MessageArg message) {
+  std::optional<Error> doubt = doubt_about_framing(message, record.bytes, record.framing);
+  if (!doubt) doubt = doubt_about_type(message, record.bytes);
   if (!doubt) return std::nullopt;
-  return locate(*doubt).with_file(*error_name);
+  return record.place(*doubt);
+}
+
+std::optional<Error> parse_and_doubt(const ScanRecord& record, DynamicMessage& message) {
+  const Result<void> parsed =
+      message.parse(record.bytes, {.allow_partial = true, .limits = record.options->limits});
+  if (parsed) return doubt_about(record, message);
+  const std::string hint =
+      with_better_type(parsed.error().with_hint(""), message.type(), record.bytes, record.format)
+          .hint();
+  if (hint.empty()) return std::nullopt;
+  return record.place({ErrorCode::type_mismatch,
+                       fmt::format("the record does not parse as {}", message.type().full_name()),
+                       {},
+                       hint});
 }
 
 }  // namespace dynmsg::cli

@@ -1,9 +1,9 @@
 #include "io/inputs.hpp"
 
-#include <poll.h>
 #include <unistd.h>
 
-#include <charconv>
+#include <exception>
+#include <filesystem>
 #include <utility>
 
 #include <fmt/format.h>
@@ -13,9 +13,6 @@
 
 namespace dynmsg::cli {
 namespace {
-
-// A token for any file but the first ends in this and the file's position, counted from 1.
-constexpr char position_mark = '@';
 
 std::optional<std::uint64_t> total_size(std::span<const std::string> files) {
   std::uint64_t total = 0;
@@ -29,172 +26,149 @@ std::optional<std::uint64_t> total_size(std::span<const std::string> files) {
 
 }  // namespace
 
-Inputs::Inputs(Context& context, std::span<const std::string> files)
+Inputs::Inputs(Context& context, std::span<const std::string> files,
+               std::optional<MessageType> type)
     : context_(context),
       files_(files.begin(), files.end()),
-      flags_(input_format(context.arguments())),
-      decode_options_(decode_options(context.arguments())),
-      max_record_size_(
-          context.arguments().byte_size("max-record-size").value_or(Limits{}.max_size)),
+      type_(std::move(type)),
       limit_(context.arguments().count("limit")) {
   if (files_.empty()) files_.emplace_back("-");
   context.add_inputs(files_);
-  error_names_ = files_;
-  record_.options = &decode_options_;
-  select(0);
-  take_resume_token(context.arguments().value("resume-token").value_or(""));
-  look_for_array();
+  if (!type_ && context.has_type()) type_ = context.type();
+  std::vector<ScanInput> inputs;
+  inputs.reserve(files_.size());
+  for (const std::string& file : files_) inputs.push_back(scan_input(file));
+  scan_ = Scan::open(std::move(inputs), scan_options()).value();
+  select(scan_->input());
+  if (format_ == Format::json && !reader_options(file()).framing) {
+    framing_ = scan_->first_framing().value_or(framing_);
+  }
 }
 
-void Inputs::take_resume_token(const std::string& token) {
-  const std::size_t mark = token.find(position_mark);
-  resume_token_ = token.substr(0, mark);
-  if (mark == std::string::npos) return;
-  std::size_t position = 0;
-  const char* last = token.data() + token.size();
-  if (std::from_chars(token.data() + mark + 1, last, position).ptr != last || position == 0) {
-    usage_error(fmt::format("\"{}\" is not a resumption token", token));
+Inputs::~Inputs() = default;
+
+RecordReaderOptions Inputs::reader_options(const std::string& file) const {
+  const Arguments& arguments = context_.arguments();
+  const FileFormat flags = input_format(arguments);
+  const FileFormat named = file_format_of(file);
+  const Framing framing = flags.framing.value_or(named.framing.value_or(Framing::single));
+  const bool is_json = framing == Framing::lines || framing == Framing::array;
+  RecordReaderOptions options{
+      flags.format.value_or(named.format.value_or(is_json ? Format::json : Format::binpb)), framing,
+      flags.compression ? flags.compression : named.compression,
+      arguments.byte_size("max-record-size").value_or(Limits{}.max_size)};
+  // Without a framing, the reader looks for a JSON array.
+  if (!flags.framing && framing == Framing::single && (type_ || context_.splits_untyped_arrays())) {
+    options.framing.reset();
   }
-  if (position > files_.size()) {
-    usage_error(fmt::format("the resumption token is for input {}, but the command has only {}",
-                            position, files_.size()),
-                "give the same files as before, in the same order");
-  }
-  select(position - 1);
+  return options;
 }
 
-void Inputs::offer_resume_token() {
-  std::string token = reader_ ? reader_->token() : resume_token_;
-  if (index_ > 0) token += fmt::format("{}{}", position_mark, index_ + 1);
-  if (!token.empty()) context_.say_at_end("resume-token: " + token);
+ScanInput Inputs::scan_input(const std::string& file) {
+  ScanInput input{file, reader_options(file)};
+  std::error_code unknown;
+  const bool is_stdin = file == "-";
+  if (is_stdin || std::filesystem::is_other(file, unknown)) {
+    // A pipe that never runs dry must be answered too.
+    input.options.before_read = [this] { context_.flush(); };
+  }
+  const bool is_text = is_pasted(context_.arguments());
+  if (is_stdin) {
+    input.options.name = "standard input";
+    if (!is_text) input.descriptor = STDIN_FILENO;
+  } else if (!is_text) {
+    return input;
+  } else if (!std::filesystem::exists(file, unknown)) {
+    input.path.clear();  // The operand is the data, which errors do not repeat.
+  }
+  input.open = [this, &file, is_text](const RecordReaderOptions& options) -> Result<RecordReader> {
+    if (file == "-" && ::isatty(STDIN_FILENO) != 0) {
+      context_.progress().stop();
+      write_to_stderr("reading from the terminal: end with Ctrl-D, or name a file\n");
+    }
+    if (!is_text) return RecordReader::from_descriptor(STDIN_FILENO, options);
+    Result<std::string> bytes = read_pasted(context_, file);
+    if (!bytes) return bytes.error();
+    pasted_ = std::move(*bytes);
+    return RecordReader::from_bytes(pasted_, options);
+  };
+  return input;
+}
+
+ScanOptions Inputs::scan_options() {
+  const Arguments& arguments = context_.arguments();
+  return {.type = type_,
+          .decode = decode_options(arguments),
+          .resume_token = arguments.value("resume-token").value_or(""),
+          .limit = limit_,
+          .on_fault = [this](const Error& fault, std::size_t input) { handle(fault, input); },
+          .before_wait = [this] { context_.flush(); }};
 }
 
 void Inputs::select(std::size_t index) {
   index_ = index;
-  current_ = file_format_of(file());
-  if (flags_.format) current_.format = flags_.format;
-  if (flags_.framing) current_.framing = flags_.framing;
-  if (flags_.compression) current_.compression = flags_.compression;
-  type_checked_ = false;
-  record_.file = &file();
-  record_.error_name = &error_names_[index];
-  record_.format = format();
+  const RecordReaderOptions options = reader_options(file());
+  format_ = options.format.value_or(Format::binpb);
+  framing_ = options.framing.value_or(Framing::single);
 }
 
-Framing Inputs::framing() const { return current_.framing.value_or(Framing::single); }
-
-Format Inputs::format() const {
-  const bool is_json = framing() == Framing::lines || framing() == Framing::array;
-  return current_.format.value_or(is_json ? Format::json : Format::binpb);
-}
-
-void Inputs::look_for_array() {
-  if (flags_.framing || framing() != Framing::single || format() != Format::json) return;
-  if (!context_.has_type() && !context_.splits_untyped_arrays()) return;
-  const auto type = context_.has_type() ? std::optional(context_.type()) : std::nullopt;
-  const std::string token = resume_token_;
-  auto opened = open();
-  if (!opened) {
-    resume_token_ = token;  // `next` meets the fault again, and knows what to do with it.
-    return;
-  }
-  current_.framing = reader_.emplace(std::move(*opened)).detect_framing(type);
-}
-
-Result<RecordReader> Inputs::open() {
-  RecordReaderOptions options{format(), framing() == Framing::single ? flags_.framing : framing(),
-                              current_.compression, max_record_size_,
-                              std::exchange(resume_token_, {})};
-  std::error_code unknown;
-  const bool is_stdin = file() == "-";
-  if (is_stdin ||
-      (framing() != Framing::single && !std::filesystem::is_regular_file(file(), unknown))) {
-    options.before_read = [this, is_stdin] {
-      pollfd input{STDIN_FILENO, POLLIN, 0};
-      if (!is_stdin || ::poll(&input, 1, 0) != 1) pause();
-      context_.flush();
-    };
-  }
-  if (is_stdin && ::isatty(STDIN_FILENO) != 0) {
-    context_.progress().stop();
-    write_to_stderr("reading from the terminal: end with Ctrl-D, or name a file\n");
-  }
-  if (is_stdin) error_names_[index_] = options.name = "standard input";
-  if (is_pasted(context_.arguments())) {
-    Result<std::string> bytes = read_pasted(context_, file());
-    if (!bytes) return bytes.error();
-    pasted_ = std::move(*bytes);
-    if (std::filesystem::exists(file(), unknown)) options.name = file();
-    error_names_[index_] = options.name;
-    return RecordReader::from_bytes(pasted_, options);
-  }
-  if (!is_stdin) return RecordReader::open(file(), options);
-  return RecordReader::from_descriptor(STDIN_FILENO, options);
-}
-
-void Inputs::pause() const {
-  if (on_pause_) on_pause_();
-}
-
-void Inputs::handle(const Error& fault) const {
-  pause();
+void Inputs::handle(const Error& fault, std::size_t input) {
   if (!on_fault_) throw Exception(fault);
+  if (input != index_) select(input);
   on_fault_(fault);
 }
 
-bool Inputs::next_in_file() {
-  if (!reader_) {
-    const bool resuming = !resume_token_.empty();
-    auto opened = open();
-    if (!opened && resuming) throw Exception(opened.error());
-    if (!opened) {
-      handle(opened.error());
-      return false;
-    }
-    reader_.emplace(std::move(*opened));
-  }
-  while (true) {
-    const auto result = reader_->next();
-    if (result) {
-      static_cast<Record&>(record_) = result->value_or(Record{});
-      record_.tests_type = !type_doubted_ && format() == Format::binpb && !record_.bytes.empty() &&
-                           !std::exchange(type_checked_, true);
-      return result->has_value();
-    }
-    handle(result.error());
-    if (!reader_->skip_faulty()) return false;
-  }
+void Inputs::finish() {
+  if (std::exchange(finished_, true) || scan_->records() != limit_) return;
+  const std::string token = scan_->token();
+  if (!token.empty()) context_.say_at_end("resume-token: " + token);
 }
 
 bool Inputs::next() {
-  if (ended_) return false;
-  if (records_read_ == limit_) {
-    pause();
-    offer_resume_token();
-    ended_ = true;
+  record_ = nullptr;
+  record_ = scan_->next().value();
+  if (record_ == nullptr) {
+    finish();
     return false;
   }
-  while (!next_in_file()) {
-    ended_ = index_ + 1 == files_.size();
-    if (ended_) return false;
-    if (reader_) earlier_bytes_ += reader_->bytes_read();
-    reader_.reset();
-    select(index_ + 1);
-    look_for_array();
-  }
-  ++records_read_;
+  index_ = record_->input;
+  format_ = record_->format;
+  framing_ = record_->framing;
   if (context_.progress().due()) show_progress();
   return true;
 }
 
-void Inputs::show_progress() {
-  if (!std::exchange(sizes_known_, true)) total_bytes_ = total_size(files_);
-  context_.progress().draw(records_read_, earlier_bytes_ + (reader_ ? reader_->bytes_read() : 0),
-                           total_bytes_);
+void Inputs::run(const ScanWork& work) {
+  while (scan_->advance(work).value()) {
+    if (context_.progress().due()) show_progress();
+  }
+  finish();
 }
 
-void Inputs::warn(const std::optional<Error>& doubt) {
-  if (doubt && !std::exchange(type_doubted_, true)) context_.warn(*doubt);
+void Inputs::show_progress() {
+  if (!std::exchange(sizes_known_, true)) total_bytes_ = total_size(files_);
+  context_.progress().draw(scan_->records(), scan_->bytes_read(), total_bytes_);
+}
+
+std::string Inputs::record_name() const {
+  return framing_ == Framing::single ? file() : fmt::format("{}:{}", file(), record_->number);
+}
+
+void Inputs::take_test(std::size_t input, const std::optional<Error>& doubt) {
+  if (input < first_untested_) return;
+  first_untested_ = doubt ? SIZE_MAX : input + 1;
+  if (doubt) context_.warn(*doubt);
+}
+
+void Inputs::decode(DynamicMessage& message) {
+  decode_or_throw(*record_, message);
+  if (wants_test(*record_)) take_test(index_, doubt_about(*record_, message));
+}
+
+void Inputs::test_type() {
+  if (record_->type == nullptr || !wants_test(*record_)) return;
+  DynamicMessage message(*record_->type);
+  take_test(index_, parse_and_doubt(*record_, message));
 }
 
 bool Inputs::read(DynamicMessage& message) {

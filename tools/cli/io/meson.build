@@ -1,12 +1,11 @@
 cli_sources += files(
   'console.cpp',
   'destination.cpp',
-  'distinct_records.cpp',
   'in_place.cpp',
   'input_record.cpp',
   'inputs.cpp',
+  'jobs.cpp',
   'output.cpp',
   'pasted_input.cpp',
-  'shares.cpp',
   'text_headers.cpp',
 )

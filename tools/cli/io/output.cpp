@@ -72,13 +72,15 @@ std::unique_ptr<Output> Output::branch() const {
   return std::unique_ptr<Output>(new Output(*this, {format(), framing()}));
 }
 
-void Output::take_in(Output& branch) {
+void Output::append_branch(Output& branch) {
   branch.writer_.flush().value();
   print(branch.branch_bytes_);
-  omitted_count_ += branch.omitted_count_;
+  branch.branch_bytes_.clear();
+  omitted_count_ += std::exchange(branch.omitted_count_, 0);
   for (const Omission& omission : branch.first_omissions_) {
     if (first_omissions_.size() < most_omissions) first_omissions_.push_back(omission);
   }
+  branch.first_omissions_.clear();
 }
 
 Output::~Output() {
@@ -102,13 +104,13 @@ std::string Output::paint(Style style, std::string_view text) const {
   return shows_colour_ ? painted(style, text) : std::string(text);
 }
 
-std::string Output::encode(MessageArg message, Format format, const InputRecord& origin,
+std::string Output::encode(MessageArg message, Format format, const ScanRecord& origin,
                            bool single_line) {
   if (!holds_records_) count_record();
   EncodeOptions options = options_;
   options.single_line = single_line;
   auto encoded = dynmsg::encode(message, format, options);
-  if (!encoded) throw Exception(origin.place(encoded.error()));
+  if (!encoded) throw Exception(locate(origin, encoded.error()));
   note_omissions(origin);
   return std::move(*encoded);
 }
@@ -130,11 +132,11 @@ void Output::check_for_missing_record() const {
   if (format() == Format::binpb) print_warning(missing);
 }
 
-void Output::write(MessageArg message, const InputRecord& origin) {
+void Output::write(MessageArg message, const ScanRecord& origin) {
   count_record();
   if (const auto written = writer_.write(message, options_); !written) {
     const Error& error = written.error();
-    throw Exception(error.place().file.empty() ? origin.place(error) : error);
+    throw Exception(error.place().file.empty() ? locate(origin, error) : error);
   }
   note_omissions(origin);
 }
@@ -146,11 +148,11 @@ void Output::write_encoded(std::string_view record) {
   writer_.write(is_shown_as_it_is ? std::string_view(terminal_safe_lines(record)) : record).value();
 }
 
-void Output::note_omissions(const InputRecord& origin) {
+void Output::note_omissions(const ScanRecord& origin) {
   for (const OmittedFields& fields : omitted_) {
     omitted_count_ += fields.count;
     if (first_omissions_.size() == most_omissions) continue;
-    const Place place = origin.place({ErrorCode::unsupported, {}}).place();
+    const Place place = locate(origin, {ErrorCode::unsupported, {}}).place();
     first_omissions_.push_back(
         {fields.count,
          fmt::format("{} of {}{}", fields.path.empty() ? "the top message" : fields.path,

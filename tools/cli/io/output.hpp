@@ -7,13 +7,12 @@
 #include <vector>
 
 #include <dynmsg/record_writer.hpp>
+#include <dynmsg/scan.hpp>
 
 #include "args/arguments.hpp"
 #include "io/console.hpp"
 
 namespace dynmsg::cli {
-
-struct InputRecord;
 
 /// A command's data, on its way to standard output or the file of `-o`. Whatever fails throws.
 class Output {
@@ -31,11 +30,11 @@ class Output {
   [[nodiscard]] std::string paint(Style style, std::string_view text) const;
 
   /// Writes a record. The message came from `origin`, which errors name.
-  void write(MessageArg message, const InputRecord& origin);
+  void write(MessageArg message, const ScanRecord& origin);
   /// Writes a record that is encoded already.
   void write_encoded(std::string_view record);
   /// The message as the flags ask, for `print`. As `write` does, it counts what JSON leaves out.
-  [[nodiscard]] std::string encode(MessageArg message, Format format, const InputRecord& origin,
+  [[nodiscard]] std::string encode(MessageArg message, Format format, const ScanRecord& origin,
                                    bool single_line = false);
 
   [[nodiscard]] Format format() const { return writer_.format(); }
@@ -51,8 +50,8 @@ class Output {
   [[nodiscard]] bool can_branch() const;
   /// An output like this one that writes to memory, for another thread.
   [[nodiscard]] std::unique_ptr<Output> branch() const;
-  /// Writes all that a branch was given.
-  void take_in(Output& branch);
+  /// Writes all that a branch was given, and empties it.
+  void append_branch(Output& branch);
 
   /// Does nothing for a file, which nobody sees before it is finished.
   void flush();
@@ -70,7 +69,7 @@ class Output {
   void count_record();
   /// An empty file, or empty binary output, would read as one record.
   void check_for_missing_record() const;
-  void note_omissions(const InputRecord& origin);
+  void note_omissions(const ScanRecord& origin);
   void report_omissions() const;
 
   bool is_stdout_;

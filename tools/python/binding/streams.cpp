@@ -13,6 +13,7 @@
 #include <dynmsg/arrow.hpp>
 #include <dynmsg/record_reader.hpp>
 #include <dynmsg/record_writer.hpp>
+#include <dynmsg/scan.hpp>
 
 #include "values.hpp"
 
@@ -114,9 +115,9 @@ nb::capsule open_arrow(std::vector<fs::path> files, const MessageType& type,
                        const std::string& fingerprint_column, const std::string& file_column,
                        const std::string& record_column, int time_unit, std::size_t max_recursion,
                        bool widen_unsigned, std::size_t batch_rows, std::size_t batch_bytes,
-                       bool ignore_unknown_fields, bool unpack_any, const Name& format,
-                       const Name& framing, const Name& compression, bool allow_partial,
-                       bool ignore_unknown_keys, const Limits& limits) {
+                       std::size_t threads, bool ignore_unknown_fields, bool unpack_any,
+                       const Name& format, const Name& framing, const Name& compression,
+                       bool allow_partial, bool ignore_unknown_keys, const Limits& limits) {
   ArrowOptions options{.fingerprint_column = fingerprint_column,
                        .file_column = file_column,
                        .record_column = record_column,
@@ -129,10 +130,14 @@ nb::capsule open_arrow(std::vector<fs::path> files, const MessageType& type,
   for (const auto& [name, path] : columns) options.columns.push_back({path, name});
   auto reader = file_options<RecordReaderOptions>(format, framing, compression);
   reader.max_record_size = limits.max_size;
-  auto stream =
-      std::make_unique<ArrowArrayStream>(read_arrow(std::move(files), type, options, reader,
-                                                    {allow_partial, ignore_unknown_keys, limits})
-                                             .value());
+  std::vector<ScanInput> inputs;
+  inputs.reserve(files.size());
+  for (fs::path& file : files) inputs.push_back({std::move(file), reader});
+  Scan scan = Scan::open(std::move(inputs),
+                         {.type = type, .decode = {allow_partial, ignore_unknown_keys, limits}})
+                  .value();
+  auto stream = std::make_unique<ArrowArrayStream>(
+      scan_arrow(std::move(scan), type, options, threads).value());
   return capsule_of(without_gil(std::move(stream)), "arrow_array_stream");
 }
 
@@ -189,7 +194,7 @@ void bind_streams(nb::module_& module) {
 
   module.def("open_arrow", open_arrow, "files"_a, "type"_a, nb::kw_only(), "columns"_a,
              "fingerprint_column"_a, "file_column"_a, "record_column"_a, "time_unit"_a,
-             "max_recursion"_a, "widen_unsigned"_a, "batch_rows"_a, "batch_bytes"_a,
+             "max_recursion"_a, "widen_unsigned"_a, "batch_rows"_a, "batch_bytes"_a, "threads"_a,
              "ignore_unknown_fields"_a, "unpack_any"_a, format, framing, compression, allow_partial,
              ignore_unknown_keys, limits);
   module.def("arrow_schema_of", arrow_schema_of);

@@ -1,6 +1,7 @@
 """Records as Arrow batches, through Arrow's PyCapsule interface."""
 
 import functools
+import importlib.util
 from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, Unpack, get_args
 
@@ -20,8 +21,12 @@ class ArrowStream:
         self._open = open_stream
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        """The interface leaves it to the consumer to cast to the schema that it asked for."""
-        return self._open()
+        """pyarrow casts to a requested schema. Without it the interface lets us give our own."""
+        if requested_schema is None or importlib.util.find_spec("pyarrow") is None:
+            return self._open()
+        import pyarrow
+
+        return pyarrow.RecordBatchReader.from_stream(self).__arrow_c_stream__(requested_schema)
 
     def __arrow_c_schema__(self) -> object:
         return _core.arrow_schema_of(self._open())
@@ -40,6 +45,7 @@ def read_arrow(
     widen_unsigned: bool = False,
     batch_rows: int = 65_536,
     batch_bytes: int = 32 << 20,
+    threads: int = 0,
     ignore_unknown_fields: bool = False,
     unpack_any: bool = False,
     **options: Unpack[ReadOptions],
@@ -47,6 +53,7 @@ def read_arrow(
     """A row for each record of these files and folders, for pyarrow, Polars or DuckDB to read.
 
     `columns` has paths, or maps names to paths; without it there is a column for each field.
+    The rows are built by `threads` threads, or with 0 by one for each core.
     A faulty path or option raises here. A faulty file or record raises in the consumer.
     """
     units = get_args(TimeUnit)
@@ -71,6 +78,7 @@ def read_arrow(
         widen_unsigned=widen_unsigned,
         batch_rows=batch_rows,
         batch_bytes=batch_bytes,
+        threads=threads,
         ignore_unknown_fields=ignore_unknown_fields,
         unpack_any=unpack_any,
         **options,

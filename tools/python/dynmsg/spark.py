@@ -1,16 +1,19 @@
 """The Spark data source `dynmsg`. This module alone needs pyspark and pyarrow."""
 
 import functools
+import glob
 import json
 import os
-from collections.abc import Callable, Iterator
+import re
+import urllib.parse
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import pyarrow
 from pyspark.sql.datasource import DataSource, DataSourceReader, InputPartition
-from pyspark.sql.pandas.types import from_arrow_schema
-from pyspark.sql.types import StructType
+from pyspark.sql.pandas.types import from_arrow_type
+from pyspark.sql.types import ArrayType, DataType, MapType, StructField, StructType
 
 from ._core import MessageType, Schema
 from .arrow import read_arrow
@@ -43,19 +46,55 @@ _ARROW_OPTIONS: dict[str, Callable[[str], Any]] = {
     "columns": _columns,
     **dict.fromkeys(["fingerprint_column", "file_column", "record_column"], str),
     **dict.fromkeys(["format", "framing", "compression"], str),
-    **dict.fromkeys(["max_recursion", "batch_rows", "batch_bytes"], _count),
+    **dict.fromkeys(["max_recursion", "batch_rows", "batch_bytes", "threads"], _count),
     **dict.fromkeys(["ignore_unknown_fields", "unpack_any"], _flag),
     **dict.fromkeys(["allow_partial", "ignore_unknown_keys"], _flag),
 }
 _OWN_OPTIONS = ("path", "paths", "descriptor_set", "type")
 
 
-def _local_path(path: str) -> str:
-    """Absolute, since executors work in other folders."""
-    local = os.path.abspath(path.removeprefix("file://"))
-    if not os.path.exists(local):
-        raise refusal(f"{path!r} is no file or folder on a mounted file system: tried {local!r}")
-    return local
+def _without_braces(pattern: str) -> list[str]:
+    """`a{1,2}` stands for `a1` and `a2`."""
+    choice = re.search(r"\{([^{}]*)\}", pattern)
+    if choice is None:
+        return [pattern]
+    before, after = pattern[: choice.start()], pattern[choice.end() :]
+    return [it for part in choice[1].split(",") for it in _without_braces(before + part + after)]
+
+
+def _matches(pattern: str) -> list[str]:
+    """What a glob in Hadoop's syntax matches, but for the files that mark or hide."""
+    pattern = re.sub(r"\\(.)", lambda escaped: glob.escape(escaped[1]), pattern)
+    found = {path for it in _without_braces(pattern.replace("[^", "[!")) for path in glob.glob(it)}
+    paths = sorted(map(os.path.abspath, found))
+    return [path for path in paths if not os.path.basename(path).startswith((".", "_"))]
+
+
+def _local_paths(path: str) -> list[str]:
+    """What a path, glob or `file:` URL names. Absolute, since executors work in other folders."""
+    local = re.sub(r"^file:(//(localhost(?=/))?)?", "", path, flags=re.IGNORECASE)
+    for spelling in [local] if local == path else [local, urllib.parse.unquote(local)]:
+        if os.path.exists(spelling):
+            return [os.path.abspath(spelling)]
+        if found := _matches(spelling):
+            return found
+    tried = os.path.abspath(local)
+    raise refusal(f"{path!r} is no file or folder on a mounted file system: tried {tried!r}")
+
+
+def _spark_type(arrow: Any) -> DataType:
+    """pyspark's own conversion takes a struct for a geometry by the names of its fields."""
+    if pyarrow.types.is_struct(arrow):
+        return _struct_type(arrow)
+    if pyarrow.types.is_map(arrow):
+        return MapType(_spark_type(arrow.key_type), _spark_type(arrow.item_type))
+    if pyarrow.types.is_list(arrow):
+        return ArrayType(_spark_type(arrow.value_type))
+    return from_arrow_type(arrow)
+
+
+def _struct_type(fields: Iterable[Any]) -> StructType:
+    return StructType([StructField(it.name, _spark_type(it.type), it.nullable) for it in fields])
 
 
 @dataclass
@@ -78,14 +117,14 @@ class _Reader(DataSourceReader):
 
 
 class RecordSource(DataSource):
-    """Reads files and folders of records, a partition for each file."""
+    """Reads files, folders and globs of records, a partition for each file."""
 
     @classmethod
     def name(cls) -> str:
         return "dynmsg"
 
     def schema(self) -> StructType:
-        return from_arrow_schema(self._reader.batches([]).schema)
+        return _struct_type(self._reader.batches([]).schema)
 
     def reader(self, schema: StructType) -> DataSourceReader:
         if schema.simpleString() != self.schema().simpleString():
@@ -110,4 +149,7 @@ class RecordSource(DataSource):
                 raise refusal(f"option {name} is {given[name]!r}: {error}") from None
         source = given.get("descriptor_set")
         schema = Schema.bundled() if source is None else Schema.load(source)
-        return _Reader(list_files(map(_local_path, paths)), schema.message(given["type"]), options)
+        files = list_files(local for path in paths for local in _local_paths(path))
+        # Spark spreads the files over the cores itself, but cannot split one.
+        options.setdefault("threads", 1 if len(files) > 1 else 0)
+        return _Reader(files, schema.message(given["type"]), options)

@@ -37,7 +37,10 @@ def speeds(workloads: Workloads, name: str, megabytes: float, rounds: int) -> li
     records = workloads.records(name)
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "records.delimited"
-        sides = [lambda: pyarrow.table(dynmsg.read_arrow(file, type)), lambda: peer.table(records)]
+        sides = [
+            lambda: pyarrow.table(dynmsg.read_arrow(file, type, threads=1)),
+            lambda: peer.table(records),
+        ]
         file.write_bytes(delimited(records))
         if peer.comparable(sides[0]()) != peer.comparable(sides[1]()):
             sys.exit(f"error: the tables of {name} differ")

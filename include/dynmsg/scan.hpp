@@ -1,0 +1,162 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <dynmsg/export.hpp>
+#include <dynmsg/file_format.hpp>
+#include <dynmsg/message.hpp>
+#include <dynmsg/record_reader.hpp>
+#include <dynmsg/result.hpp>
+#include <dynmsg/types.hpp>
+
+// The records of many files, worked on by all cores, with the results in input order.
+
+namespace dynmsg {
+
+/// One input of a scan. It is opened when its turn comes.
+struct ScanInput {
+  std::filesystem::path path{};
+  /// The scan sets `resume_token` itself, and calls `RecordReader::detect_framing`.
+  RecordReaderOptions options{};
+  /// If not negative, it is read instead of the path, and never closed.
+  int descriptor = -1;
+  /// If given, it makes the reader, and must pass the options on. The scan takes it that such a
+  /// reader waits for nothing but `descriptor`.
+  std::function<Result<RecordReader>(const RecordReaderOptions&)> open{};
+};
+
+/// A record of a scan, not yet parsed. Any thread may use it. What it points to, and so any copy,
+/// stays valid until the job's `commit` returns, or until the next call of `Scan::next`.
+struct DYNMSG_API ScanRecord : Record {
+  std::size_t input = 0;        ///< Its place among the scan's inputs, counted from 0.
+  std::string_view input_name;  ///< What errors call that input.
+  Format format = Format::binpb;
+  bool matches = true;  ///< Whether the filter took it: see `ScanOptions::keep_unmatched`.
+  const MessageType* type = nullptr;  ///< Null if the scan knows none for this record.
+  const DecodeOptions* options = nullptr;
+
+  /// Parses the record into `message`, which first takes the record's type if there is one.
+  /// An error has its place.
+  [[nodiscard]] Result<void> decode(DynamicMessage& message) const;
+  /// An error about the record, with its place in its input.
+  [[nodiscard]] Error place(const Error& error) const;
+};
+
+/// Says whether a record is wanted, and may parse as little of it as it likes. One thread at a
+/// time calls it, so it can keep a message to parse into. An error ends the scan.
+using RecordFilter = std::function<Result<bool>(const ScanRecord&)>;
+
+/// What an envelope around a record says.
+struct Envelope {
+  const MessageType* type = nullptr;  ///< Must outlive the scan. Null: `ScanOptions::type`.
+  std::size_t header_size = 0;        ///< The bytes before the message, at most the record's.
+};
+
+/// Which records a scan gives. Its functions are called on the thread that drives the scan.
+struct ScanOptions {
+  std::optional<MessageType> type{};
+  DecodeOptions decode{};
+  /// Go on after the record that this token came with. The inputs must be the same, in the same
+  /// order. Empty: start at the first.
+  std::string resume_token{};
+  /// Stop after this many records that match.
+  std::optional<std::uint64_t> limit{};
+  /// For records that bring their own type. Filters and jobs then get the message inside, and its
+  /// type. It sees the records in order, but ahead of the jobs. An error ends the scan.
+  std::function<Result<Envelope>(const ScanRecord&)> read_envelope{};
+  /// Makes a filter for each job. The filters run on all threads.
+  std::function<RecordFilter()> make_filter{};
+  /// Also give the records that the filter refuses, with `matches` false.
+  bool keep_unmatched = false;
+  /// If given, gets each fault of a file or its framing, after all records before it, and the scan
+  /// goes on with the next record that can be found. Otherwise such a fault ends the scan.
+  std::function<void(const Error& fault, std::size_t input)> on_fault{};
+  /// Called before the scan waits for a pipe, when all that has come is committed: time to flush.
+  std::function<void()> before_wait{};
+};
+
+/// Work on batches of consecutive records. A scan has a few jobs for each thread, and uses each
+/// for one batch after another, so what a job keeps is allocated only once.
+///
+/// An error or exception ends the scan, after the records before it are committed. An error that
+/// `process` returns without a file or record gets the record's place.
+class DYNMSG_API ScanJob {
+ public:
+  ScanJob() = default;
+  ScanJob(const ScanJob&) = delete;
+  ScanJob& operator=(const ScanJob&) = delete;
+  virtual ~ScanJob();
+
+  /// Runs on any thread, beside other jobs, so it should change only this object.
+  [[nodiscard]] virtual Result<void> process(const ScanRecord& record) = 0;
+  /// Passes on what `process` has made of a batch. Runs on the thread that drives the scan, in
+  /// input order.
+  [[nodiscard]] virtual Result<void> commit() = 0;
+};
+
+/// How many cores this process may run on, and at least 1.
+[[nodiscard]] DYNMSG_API std::size_t usable_cores() noexcept;
+
+/// How to run jobs.
+struct ScanWork {
+  /// Called on the thread that drives the scan.
+  std::function<std::unique_ptr<ScanJob>()> make_job{};
+  /// The driving thread is one of them. 0: `usable_cores()`. With 1 there is only one job.
+  std::size_t threads = 0;
+  /// A batch ends with the record that reaches either of these.
+  std::size_t batch_bytes = std::size_t{128} << 10;
+  std::size_t batch_records = 4096;
+};
+
+/// Reads its inputs once, in memory that does not grow with them. Drive it from one thread at a
+/// time, either with `run` and `advance` or with `next`. Once one of them has failed or thrown, it
+/// does so again. Memory that runs out over a record is an error with that record's place.
+/// Using a scan that was moved from throws.
+class DYNMSG_API Scan {
+ public:
+  /// Opens no input yet. Fails if the resumption token names an input that is not there.
+  [[nodiscard]] static Result<Scan> open(std::vector<ScanInput> inputs, ScanOptions options = {});
+
+  Scan(Scan&& other) noexcept;
+  Scan& operator=(Scan&& other) noexcept;
+  /// Waits for the batches that other threads are working on, and commits no more.
+  ~Scan();
+
+  /// Before reading, opens the first input to be read and tells its framing, for which it may wait
+  /// for the first bytes of JSON. Nothing if it cannot be opened: that fault comes in its turn.
+  [[nodiscard]] std::optional<Framing> first_framing();
+
+  /// Has jobs work on all records. However it ends, the threads and jobs are gone by then.
+  [[nodiscard]] Result<void> run(const ScanWork& work);
+  /// A step of `run`, which commits at least one batch; false at the end. Other threads work ahead
+  /// between the steps. Give the same work each time.
+  [[nodiscard]] Result<bool> advance(const ScanWork& work);
+  /// The next record, or null at the end. It starts no thread and copies nothing.
+  [[nodiscard]] Result<const ScanRecord*> next();
+
+  /// Resumes after the last record that was committed or given. For the first input it is the
+  /// token of a `RecordReader`, and it may be stored as that may.
+  [[nodiscard]] std::string token() const;
+  /// The input of that record, or else the first to be read.
+  [[nodiscard]] std::size_t input() const;
+  /// How many records that match were committed or given.
+  [[nodiscard]] std::uint64_t records() const;
+  /// Bytes taken from the inputs so far, before decompression: a measure of progress.
+  [[nodiscard]] std::uint64_t bytes_read() const;
+
+ private:
+  class State;
+  explicit Scan(std::unique_ptr<State> state) noexcept;
+  [[nodiscard]] State& state() const;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace dynmsg

@@ -1,0 +1,3 @@
+test_programs += {
+  'scan': {'sources': files('distinct_test.cpp', 'scan_test.cpp'), 'dependencies': threads_dep},
+}
