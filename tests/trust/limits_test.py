@@ -1,6 +1,7 @@
 """Hostile input, given to the program with 1 GiB of address space and 10 seconds of CPU time."""
 
 import gzip
+import itertools
 import os
 import resource
 import sys
@@ -153,6 +154,41 @@ class Size(Capped):
         for name, content in {"a.gz": members, "a.jsonl.gz": members, "a.grpc": frame}.items():
             self.refuses(name, content, "limit of 50000000 bytes", "--max-record-size", "50M")
         self.refuses("a.gz", members, "out of memory after")
+
+    def test_lack_of_memory_names_the_file_and_the_record(self):
+        def second_of(count):
+            record = b"\x22\x00" * count
+            return self.write("wide.delimited", b"\x00" + varint(len(record)) + record)
+
+        saying = ["wide.delimited: record 2", "out of memory"]
+        for command in (["check"], ["hash"], ["show"], ["uniq"]):
+            with self.subTest(command):
+                self.fails(*command, *NODE, "--max-memory=100G", second_of(100_000), saying=saying)
+        edits = [f"wide[*].f{number}={'x' * 100_000}" for number in range(1, 9)]
+        self.fails("set", *NODE, *edits, second_of(2000), saying=saying)
+
+    def test_text_without_a_type_stops_at_the_memory_limit(self):
+        name = self.write("many.binpb", b"\x1a\x00" * 100_000)
+        self.fails("show", "--max-memory=9k", name, saying="limit of 9000 bytes")
+
+    def test_each_limit_binds_each_command_in_each_format(self):
+        self.write("node.proto", SCHEMA.split("message Wide")[0] + "message Wide {}")
+        passing = {
+            "--max-depth=3": "child {" * 9 + "}" * 9,
+            "--max-memory=9k": "wide {}" * 5000,
+            "--max-record-size=90": f'blob: "{"x" * 100}"',
+        }
+        commands = ["check", "convert", "get blob", "hash", "set blob=x", "show", "stats", "uniq"]
+        for limit, text in passing.items():
+            names = [self.write("a.txtpb", text), "a.binpb", "a.tfrecord.gz", "a.json", "a.jsonl"]
+            for name in names[1:]:
+                self.dynmsg("convert", *NODE, names[0], "-o", name)
+            names.append(self.write("array.json", b"[" + self.read("a.json") + b"]"))
+            for command, name in itertools.product(commands, names):
+                with self.subTest((limit, command, name)):
+                    status = 1 if command == "check" else 2
+                    outcome = self.dynmsg(*command.split(), *NODE, limit, name, status=status)
+                    self.assertIn("limit", outcome.out + outcome.err)
 
 
 class Schemas(Capped):

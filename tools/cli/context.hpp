@@ -58,6 +58,9 @@ class Context {
   /// A line for standard error, printed once the output is safely written.
   void say_at_end(std::string line) { closing_lines_.push_back(std::move(line)); }
 
+  /// The record that was in hand when an exception ended the reading, if any.
+  [[nodiscard]] Place& interrupted_at() { return interrupted_at_; }
+
   /// Hands standard output on to whoever waits for it.
   void flush();
   [[nodiscard]] Progress& progress() { return progress_; }
@@ -74,6 +77,7 @@ class Context {
   std::optional<Result<MessageType>> header_type_;
   std::unique_ptr<Output> output_;
   Progress progress_;
+  Place interrupted_at_;
   std::vector<std::string> closing_lines_;
 };
 

@@ -57,9 +57,13 @@ int run(std::vector<std::string> words) {
   add_options_implied_by_output(command, arguments);
   Context context(std::move(arguments), command.name);
   context.read_text_headers(command);
-  const int status = command.run(context);
-  context.finish();
-  return status;
+  try {
+    const int status = command.run(context);
+    context.finish();
+    return status;
+  } catch (const std::bad_alloc&) {
+    throw Exception({ErrorCode::limit_exceeded, "out of memory", context.interrupted_at()});
+  }
 }
 
 }  // namespace

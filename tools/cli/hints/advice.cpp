@@ -106,13 +106,14 @@ std::optional<Error> doubt_about_framing(std::string_view record, Format format,
 }
 
 std::optional<Error> doubt_about_framing(MessageArg message, std::string_view record,
-                                         Framing framing) {
+                                         Framing framing, const Limits& limits) {
   if (framing != Framing::single) return std::nullopt;
   // Only this framing can pass for a message, when its lengths happen to be tags.
   auto reader = RecordReader::from_bytes(record, {.framing = Framing::delimited}).value();
   DynamicMessage part(message.type());
   std::size_t parts = 0;
-  for (Result<bool> more = reader.read(part); !more || *more; more = reader.read(part)) {
+  const auto read = [&] { return reader.read(part, {.limits = limits}); };
+  for (Result<bool> more = read(); !more || *more; more = read()) {
     if (!more || !part.unknown_fields().empty()) return std::nullopt;
     ++parts;
   }

@@ -19,6 +19,6 @@ inline constexpr std::string_view vague_hint = "the type may be wrong, or the da
                                                        Framing framing);
 /// The same for binary bytes that did parse, as `message`.
 [[nodiscard]] std::optional<Error> doubt_about_framing(MessageArg message, std::string_view record,
-                                                       Framing framing);
+                                                       Framing framing, const Limits& limits);
 
 }  // namespace dynmsg::cli

@@ -45,7 +45,13 @@ Inputs::Inputs(Context& context, std::span<const std::string> files,
   }
 }
 
-Inputs::~Inputs() = default;
+Inputs::~Inputs() {
+  if (record_ == nullptr || std::uncaught_exceptions() == 0) return;
+  // Memory may have run out, so the name is moved.
+  Place& place = context_.interrupted_at();
+  place.file = file() == "-" ? "standard input" : std::move(files_[index_]);
+  place.record = framing_ == Framing::single ? std::nullopt : std::optional(record_->number);
+}
 
 RecordReaderOptions Inputs::reader_options(const std::string& file) const {
   const Arguments& arguments = context_.arguments();
