@@ -110,7 +110,9 @@ class Framings(FormatCase):
     def test_an_empty_record_survives_encoded_lines(self):
         data = delimited(b"", RECORDS[0], b"")
         for framing in ("base64", "hex"):
-            text = self.dynmsg("convert", "--framing=delimited", "--to-framing", framing, stdin=data)
+            text = self.dynmsg(
+                "convert", "--framing=delimited", "--to-framing", framing, stdin=data
+            )
             words = ("convert", "--framing", framing, "--to-framing=delimited")
             self.assertEqual(self.dynmsg(*words, stdin=text.data).data, data)
 
