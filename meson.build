@@ -86,6 +86,7 @@ foreach static : get_option('default_library') == 'static' ? [true, false] : [fa
   meson.override_dependency('dynmsg', static ? dynmsg_static_dep : dynmsg_dep, static: static)
 endforeach
 
+subdir('runtime/query')
 subdir('package')
 
 # A parent project gets only the libraries, unless it asks for more.

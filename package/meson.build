@@ -11,6 +11,16 @@ import('pkgconfig').generate(
   libraries_private: cpp_runtime,
 )
 
+if query_enabled and query_installed
+  import('pkgconfig').generate(
+    name: 'dynmsg-query',
+    description: 'CEL expressions over the messages of dynmsg',
+    libraries: ['-L${libdir}', '-ldynmsg-query'],
+    requires: 'dynmsg',
+    requires_private: 're2',
+  )
+endif
+
 # Written by hand, since Meson's own module for this needs CMake to be installed.
 foreach name : ['dynmsgConfig.cmake', 'dynmsgConfigVersion.cmake']
   configure_file(

@@ -4,7 +4,12 @@ if python.found()
     'docs',
     python,
     args: ['-B', files('run_examples.py'), '--build', meson.project_build_root()],
-    depends: [dynmsg_cli, dynmsg_lib.get_shared_lib(), get_variable('example_programs', [])],
+    depends: [
+      dynmsg_cli,
+      dynmsg_lib.get_shared_lib(),
+      get_variable('query_shared_lib', []),
+      get_variable('example_programs', []),
+    ],
     timeout: 600,
   )
   test(

@@ -8,10 +8,16 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("DYNMSG_BUILD_DIR", SOURCE / "build"))
+# One run checks one library: the core, or dynmsg-query, which has headers of its own.
+IS_QUERY = os.environ.get("DYNMSG_LIBRARY") == "query"
+LIBRARY = BUILD / ("runtime/query/libdynmsg-query" if IS_QUERY else "libdynmsg")
 
 
 def code_of(pattern):
-    text = "".join(path.read_text() for path in (SOURCE / "include/dynmsg").glob(pattern))
+    paths = (SOURCE / "include/dynmsg").glob(pattern)
+    text = "".join(
+        path.read_text() for path in paths if path.name.startswith(("query", "rules")) == IS_QUERY
+    )
     return re.sub(r"//.*|#define .*", "", text)
 
 
@@ -58,7 +64,7 @@ class Exports(unittest.TestCase):
 
     @classmethod
     def setUpClass(cls):
-        cls.exported = {name for _, name in defined_symbols("-D", BUILD / "libdynmsg.so")}
+        cls.exported = {name for _, name in defined_symbols("-D", f"{LIBRARY}.so")}
 
     def test_the_rule_refuses_other_libraries_and_internals(self):
         for symbol in [
@@ -77,19 +83,20 @@ class Exports(unittest.TestCase):
         self.assertEqual(sorted(name for name in self.exported if not is_public(name)), [])
 
     def test_every_declared_function_is_exported(self):
-        self.assertGreater(len(C_FUNCTIONS), 50)
+        self.assertGreater(len(C_FUNCTIONS), 5 if IS_QUERY else 50)
         self.assertEqual(C_FUNCTIONS - self.exported, set())
         names = {parts_of(symbol)[-1] for symbol in self.exported if parts_of(symbol)}
         self.assertEqual(FUNCTIONS - names, set())
 
     def test_no_definition_of_a_public_function_is_hidden(self):
         # The static library has them all. Those that are weak are inline, or templates.
-        strong = {name for kind, name in defined_symbols(BUILD / "libdynmsg.a") if kind == "T"}
+        strong = {name for kind, name in defined_symbols(f"{LIBRARY}.a") if kind == "T"}
         self.assertGreater(len(strong), len(C_FUNCTIONS))
         outside_detail = {name for name in strong if parts_of(name)[:-1] == [] and parts_of(name)}
         public = set(filter(is_public, strong)) | outside_detail
         self.assertEqual(sorted(public - self.exported), [])
 
+    @unittest.skipIf(IS_QUERY, "the core has these")
     def test_every_element_has_its_members(self):
         definitions = re.findall(r"public detail::Element<detail::(\w+)>", CPP)
         self.assertIn("FieldDef", definitions)
@@ -99,13 +106,14 @@ class Exports(unittest.TestCase):
                 element = f"dynmsg::detail::Element<dynmsg::detail::{definition}>"
                 self.assertIn(f"{element}::{member}() const", names)
 
+    @unittest.skipIf(IS_QUERY, "the core has these")
     def test_the_exception_can_be_caught_by_type(self):
         for part in ["typeinfo", "typeinfo name", "vtable"]:
             self.assertIn(f"{part} for dynmsg::Exception", self.exported)
 
     def test_the_soname_has_the_major_version(self):
-        dynamic = output_of("readelf", "--dynamic", BUILD / "libdynmsg.so")
-        self.assertIn("Library soname: [libdynmsg.so.0]", dynamic)
+        dynamic = output_of("readelf", "--dynamic", f"{LIBRARY}.so")
+        self.assertIn(f"Library soname: [{LIBRARY.name}.so.0]", dynamic)
 
 
 if __name__ == "__main__":

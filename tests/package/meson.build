@@ -8,5 +8,14 @@ if python.found()
     depends: [dynmsg_lib.get_shared_lib(), dynmsg_lib.get_static_lib()],
     env: {'DYNMSG_BUILD_DIR': meson.project_build_root()},
   )
+  if query_enabled
+    test(
+      'exports_query',
+      python,
+      args: ['-B', files('exports_test.py')],
+      depends: query_shared_lib,
+      env: {'DYNMSG_BUILD_DIR': meson.project_build_root(), 'DYNMSG_LIBRARY': 'query'},
+    )
+  endif
   test('layers', python, args: ['-B', files('layers_test.py')])
 endif

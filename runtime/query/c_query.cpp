@@ -1,0 +1,133 @@
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <dynmsg/query.h>
+#include <dynmsg/c_bridge.hpp>
+#include <dynmsg/query.hpp>
+
+#include "runtime/query/value/print.hpp"
+
+struct dynmsg_query {
+  dynmsg::Query query;
+  dynmsg::Projection projection;
+};
+
+struct dynmsg_query_result {
+  dynmsg::QueryResult value;
+  std::string json;
+};
+
+namespace dynmsg::detail::cel {
+namespace {
+
+template <class T>
+T* given(T* pointer, std::string_view what) {
+  if (pointer == nullptr) raise({ErrorCode::invalid_argument, fmt::format("{} is null", what)});
+  return pointer;
+}
+
+/// Zeroes the result, sets it to what `make` returns, and returns what that throws.
+template <class T, class Make>
+dynmsg_error* produce(T* result, Make make) noexcept {
+  try {
+    *given(result, "the pointer for the result") = T{};
+    *result = make();
+    return nullptr;
+  } catch (...) {
+    return give_exception_to_c();
+  }
+}
+
+dynmsg_value value_for_c(const QueryValue& value) {
+  switch (value.kind()) {
+    case QueryKind::null: return {};
+    case QueryKind::boolean: return dynmsg_bool(value.as<bool>());
+    case QueryKind::signed_integer: return dynmsg_int(value.as<std::int64_t>());
+    case QueryKind::unsigned_integer: return dynmsg_uint(value.as<std::uint64_t>());
+    case QueryKind::float64: return dynmsg_double(value.as<double>());
+    case QueryKind::message: return dynmsg_submessage(lend_to_c(value.as<MessageView>()));
+    case QueryKind::string:
+    case QueryKind::bytes: {
+      const auto content = value.as<std::string_view>();
+      dynmsg_value text = dynmsg_bytes(content.data(), content.size());
+      if (value.kind() == QueryKind::string) text.kind = DYNMSG_STRING;
+      return text;
+    }
+    default:
+      raise({ErrorCode::type_mismatch,
+             fmt::format("a dynmsg_value cannot hold a value of type {}", type_name(value)),
+             {},
+             "use dynmsg_query_result_json"});
+  }
+}
+
+}  // namespace
+}  // namespace dynmsg::detail::cel
+
+using dynmsg::borrow_from_c;
+using dynmsg::detail::cel::given;
+using dynmsg::detail::cel::produce;
+
+dynmsg_error* dynmsg_query_compile(const dynmsg_type* type, const char* expression,
+                                   const dynmsg_query_limits* limits, dynmsg_query** query) {
+  return produce(query, [&] {
+    dynmsg::QueryOptions options;
+    const dynmsg_query_limits chosen = limits != nullptr ? *limits : dynmsg_query_limits{};
+    if (chosen.max_length != 0) options.limits.max_length = chosen.max_length;
+    if (chosen.max_depth != 0) options.limits.max_depth = chosen.max_depth;
+    if (chosen.max_cost != 0) options.limits.max_cost = chosen.max_cost;
+    if (chosen.max_memory != 0) options.limits.max_memory = chosen.max_memory;
+    const dynmsg::Query compiled =
+        dynmsg::Query::compile(borrow_from_c(type), given(expression, "the expression"), options)
+            .value();
+    return new dynmsg_query{compiled, compiled.projection()};
+  });
+}
+
+void dynmsg_query_free(dynmsg_query* query) { delete query; }
+
+const char* dynmsg_query_type(const dynmsg_query* query) {
+  return query != nullptr ? query->query.result_type().c_str() : "";
+}
+
+dynmsg_error* dynmsg_query_parse(const dynmsg_query* query, const void* data, size_t size,
+                                 dynmsg_message** record) {
+  return produce(record, [&] {
+    dynmsg::DynamicMessage message(given(query, "the query")->projection.type());
+    const char* bytes = size == 0 ? "" : static_cast<const char*>(given(data, "the data"));
+    query->projection.parse({bytes, size}, message).value();
+    return dynmsg::give_to_c(std::move(message));
+  });
+}
+
+dynmsg_error* dynmsg_query_matches(const dynmsg_query* query, dynmsg_view record, bool* matches) {
+  return produce(matches, [&] {
+    return given(query, "the query")->query.matches(borrow_from_c(record)).value();
+  });
+}
+
+dynmsg_error* dynmsg_query_evaluate(const dynmsg_query* query, dynmsg_view record,
+                                    dynmsg_query_result** result) {
+  return produce(result, [&] {
+    return new dynmsg_query_result{
+        given(query, "the query")->query.evaluate(borrow_from_c(record)).value(), ""};
+  });
+}
+
+dynmsg_error* dynmsg_query_result_value(const dynmsg_query_result* result, dynmsg_value* value) {
+  return produce(
+      value, [&] { return dynmsg::detail::cel::value_for_c(given(result, "the result")->value); });
+}
+
+dynmsg_error* dynmsg_query_result_json(dynmsg_query_result* result, const char** json) {
+  return produce(json, [&] {
+    if (given(result, "the result")->json.empty())
+      dynmsg::append_json(result->json, result->value).value();
+    return result->json.c_str();
+  });
+}
+
+void dynmsg_query_result_free(dynmsg_query_result* result) { delete result; }
