@@ -226,6 +226,37 @@ def test_paths_select_set_and_clear(make):
     assert tree == make(children=children, parts={"k": {"label": "x"}})
 
 
+def test_paths_go_into_an_any_on_request_and_take_json_forms(tmp_path):
+    (tmp_path / "event.proto").write_text("""
+        syntax = "proto3";
+        import "google/protobuf/any.proto";
+        import "google/protobuf/struct.proto";
+        import "google/protobuf/timestamp.proto";
+        message User { string email = 1; }
+        message Event {
+          google.protobuf.Any detail = 1;
+          google.protobuf.Timestamp created = 2;
+          google.protobuf.Struct labels = 3;
+          string email = 4;
+        }""")
+    type = dynmsg.Schema.load(tmp_path / "event.proto").message("Event")
+    event = dynmsg.from_text(type, 'detail { [type.googleapis.com/User] { email: "a" } }')
+    plain = Path.compile(type, "..email")
+    assert plain.select(event) == []
+    assert "detail" in plain.skipped_any(event)
+    deep = pickle.loads(pickle.dumps(Path.compile(type, "..email", unpack_any=True)))
+    assert deep.skipped_any(event) is None
+    assert deep.set(event, "b") == 1
+    assert deep.select_with_paths(event) == [("detail.email", "b")]
+    assert deep.clear(event) == 1
+    assert event.detail.value == b""
+
+    Path.compile(type, "created").set(event, "2025-01-01T00:00:00Z")
+    assert event.created.seconds == 1735689600
+    Path.compile(type, "labels").set(event, {"a": [1, None]})
+    assert json.loads(dynmsg.to_json(event))["labels"] == {"a": [1, None]}
+
+
 def test_diff_takes_its_options(make):
     before = make(count=1, samples=[1], words=["a", "b"], children=[{"label": "p"}, {"label": "q"}])
     after = make(count=2, samples=[1.25], words=["b", "a"], children=before.children[::-1])

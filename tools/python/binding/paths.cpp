@@ -1,5 +1,6 @@
 // `Path`, and the differences that comparison.py wraps.
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,19 +21,70 @@ namespace {
 using namespace nb::literals;
 using For = Argument::For;
 
+/// Whether JSON has a form for the field that a Python mapping or list may be meant as.
+bool takes_json_container(Field field, nb::handle object) {
+  const Field single = field.is_map() ? field.map_value() : field;
+  if (single.kind() != FieldKind::message) return false;
+  const std::string_view type = single.message_type().full_name();
+  if (object.is_none()) return type == "google.protobuf.Value";
+  if (!nb::isinstance<nb::dict>(object) && !nb::isinstance<nb::list>(object)) return false;
+  if (field.is_list() || field.is_map()) return type.starts_with("google.protobuf.");
+  return type == "google.protobuf.Value" || type == "google.protobuf.Struct" ||
+         type == "google.protobuf.ListValue" || type == "google.protobuf.Any";
+}
+
+template <class Edit>
+std::size_t edit_by_path(const Message& message, const Edit& edit) {
+  std::size_t count = 0;
+  message.node->edit_deeply([&](MessageRef ref) { count = edit(ref).value(); });
+  return count;
+}
+
+/// Takes the object as a value of that one of the path's fields.
+std::size_t set_as_field(const Path& path, const Message& message, nb::handle object, Field field) {
+  const bool ends_at_element = path.text().ends_with(']') || path.text().ends_with('>');
+  try {
+    const Argument argument(object, field, ends_at_element ? For::element : For::whole_field);
+    return edit_by_path(message, [&](MessageRef ref) { return path.set(ref, argument.value()); });
+  } catch (const Exception& exception) {
+    if (!takes_json_container(field, object)) throw;
+    std::string json;
+    try {
+      json = nb::cast<std::string>(nb::module_::import_("json").attr("dumps")(object));
+    } catch (const nb::python_error&) {
+      throw Exception(exception.error());
+    }
+    return edit_by_path(message, [&](MessageRef ref) { return path.set_text(ref, json); });
+  }
+}
+
 std::size_t set_by_path(const Path& path, const Message& message, nb::handle object) {
   const std::vector<Field> fields = path.fields();
-  const bool ends_at_element = path.text().ends_with(']') || path.text().ends_with('>');
-  std::optional<Argument> argument;
   if (fields.empty()) {
-    argument.emplace(object);
-  } else {
-    argument.emplace(object, fields[0], ends_at_element ? For::element : For::whole_field);
+    const Argument argument(object);
+    return edit_by_path(message, [&](MessageRef ref) { return path.set(ref, argument.value()); });
   }
-  std::size_t count = 0;
-  message.node->edit_deeply(
-      [&](MessageRef ref) { count = path.set(ref, argument->value()).value(); });
-  return count;
+  // Inside an `Any`, a name may stand for a field of any type of the schema.
+  const std::size_t candidates = path.options().unpack_any ? fields.size() : 1;
+  std::optional<Error> first_error;
+  for (std::size_t at = 0; at < candidates; ++at) {
+    try {
+      return set_as_field(path, message, object, fields[at]);
+    } catch (const Exception& exception) {
+      if (!first_error) first_error = exception.error();
+    }
+  }
+  throw Exception(*first_error);
+}
+
+nb::list select_by_path(const Path& path, const Message& message, const SelectionOptions& options) {
+  nb::list matches;
+  const auto pin = message.node->pin();
+  const Selection selection = path.try_select(message.node->view(), options).value();
+  for (const auto& [place, value] : selection.matches) {
+    matches.append(options.with_paths ? nb::make_tuple(place, to_python(value)) : to_python(value));
+  }
+  return matches;
 }
 
 /// The fields of `Difference` in comparison.py, for each difference.
@@ -67,41 +119,38 @@ void bind_paths(nb::module_& module) {
   nb::class_<Path>(module, "Path")
       .def_static(
           "compile",
-          [](const MessageType& type, std::string_view text) {
-            return Path::compile(type, text).value();
+          [](const MessageType& type, std::string_view text, bool unpack_any) {
+            return Path::compile(type, text, {.unpack_any = unpack_any}).value();
           },
-          "type"_a, "text"_a)
+          "type"_a, "text"_a, nb::kw_only(), "unpack_any"_a = false)
+      .def_prop_ro("unpack_any", [](const Path& path) { return path.options().unpack_any; })
       .def_prop_ro("type", &Path::type)
       .def_prop_ro("text", &Path::text)
       .def(
           "select_with_paths",
           [](const Path& path, const Message& message, bool defaults) {
-            nb::list matches;
-            const auto pin = message.node->pin();
-            for (const auto& match : path.select_with_paths(message.node->view(), {defaults})) {
-              matches.append(nb::make_tuple(match.path, to_python(match.value)));
-            }
-            return matches;
+            return select_by_path(path, message, {.defaults = defaults, .with_paths = true});
           },
           "message"_a, nb::kw_only(), "defaults"_a = false)
       .def(
           "select",
           [](const Path& path, const Message& message, bool defaults) {
-            nb::list values;
-            const auto pin = message.node->pin();
-            for (const Value value : path.select(message.node->view(), {defaults})) {
-              values.append(to_python(value));
-            }
-            return values;
+            return select_by_path(path, message, {.defaults = defaults});
           },
           "message"_a, nb::kw_only(), "defaults"_a = false)
+      .def(
+          "skipped_any",
+          [](const Path& path, const Message& message) {
+            const auto pin = message.node->pin();
+            const std::optional<Error> warning = path.skipped_any(message.node->view());
+            return warning ? std::optional(warning->to_string()) : std::nullopt;
+          },
+          "message"_a)
       .def("set", set_by_path, "message"_a, "value"_a)
       .def(
           "clear",
           [](const Path& path, const Message& message) {
-            std::size_t count = 0;
-            message.node->edit_deeply([&](MessageRef ref) { count = path.clear(ref); });
-            return count;
+            return edit_by_path(message, [&](MessageRef ref) { return path.try_clear(ref); });
           },
           "message"_a);
   module.def("differences", differences);

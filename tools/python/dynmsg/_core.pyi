@@ -166,7 +166,10 @@ class Path:
     """Names parts of the messages of one type. What it selects are copies."""
 
     @staticmethod
-    def compile(type: MessageType, text: str) -> Path: ...
+    def compile(type: MessageType, text: str, *, unpack_any: bool = False) -> Path:
+        """With `unpack_any`, the path goes into the message in each `Any`."""
+    @property
+    def unpack_any(self) -> bool: ...
     @property
     def type(self) -> MessageType: ...
     @property
@@ -175,8 +178,10 @@ class Path:
     def select_with_paths(
         self, message: DynamicMessage, *, defaults: bool = False
     ) -> list[tuple[str, Any]]: ...
+    def skipped_any(self, message: DynamicMessage) -> str | None:
+        """A warning about the first `Any` that could hide a match, if there is one."""
     def set(self, message: DynamicMessage, value: Any) -> int:
-        """Returns how many places it set."""
+        """Returns how many places it set. A well-known type also takes its JSON form."""
     def clear(self, message: DynamicMessage) -> int: ...
 
 def to_json(

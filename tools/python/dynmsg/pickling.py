@@ -32,8 +32,8 @@ def load_field(type: MessageType, number: int) -> Field:
     return next(field for field in type.fields() if field.number == number)
 
 
-def load_path(type: MessageType, text: str) -> Path:
-    return Path.compile(type, text)
+def load_path(type: MessageType, text: str, unpack_any: bool = False) -> Path:
+    return Path.compile(type, text, unpack_any=unpack_any)
 
 
 def load_message(type: MessageType, data: bytes) -> DynamicMessage:
@@ -55,7 +55,7 @@ copyreg.pickle(DynamicMessage, _reduce_message)
 copyreg.pickle(Schema, lambda it: (load_schema, (_descriptor_set(it),)))
 copyreg.pickle(MessageType, lambda it: (load_type, (_descriptor_set(it.schema()), it.full_name)))
 copyreg.pickle(Field, lambda it: (load_field, (it.containing_type(), it.number)))
-copyreg.pickle(Path, lambda it: (load_path, (it.type, it.text)))
+copyreg.pickle(Path, lambda it: (load_path, (it.type, it.text, it.unpack_any)))
 copyreg.pickle(Limits, lambda it: (Limits, (it.max_depth, it.max_size, it.max_memory)))
 copyreg.pickle(List, _reduce_container)
 copyreg.pickle(Map, _reduce_container)
