@@ -6,6 +6,8 @@
 #include "tests/agreement/generate.hpp"
 #include "tests/agreement/verdict.hpp"
 #include "tests/fuzz/target.hpp"
+#include "tests/runtime/path/projection_law.hpp"
+#include "tests/runtime/path/random_path.hpp"
 
 namespace dynmsg::fuzz {
 namespace {
@@ -193,6 +195,34 @@ std::vector<std::string> path_seeds(const Subject& subject, const std::string& /
   return seeds;
 }
 
+/// Paths, one a line, and after a NUL the bytes to parse.
+void run_projection(std::string_view input) {
+  const std::size_t choice = take_choice(input);
+  const Subject& subject = subject_for(choice);
+  const std::size_t end = std::min(input.find('\0'), input.size());
+  std::vector<std::string> texts;
+  for (std::string_view rest = input.substr(0, end); !rest.empty();) {
+    const std::string& text = texts.emplace_back(rest.substr(0, rest.find('\n')));
+    rest.remove_prefix(std::min(text.size() + 1, rest.size()));
+  }
+  const Result<Projection> compiled = Projection::compile(subject.type, texts);
+  if (!compiled) return check_error(compiled.error());
+  DynamicMessage message = subject.sample;
+  const ParseOptions options{.borrow = (choice & 64) != 0,
+                             .limits = {.max_depth = choice >= 128 ? 3U : 100U}};
+  const std::string broken = test::broken_projection_rule(
+      *compiled, input.substr(std::min(end + 1, input.size())), message, options);
+  expect(broken.empty(), broken);
+}
+
+std::vector<std::string> projection_seeds(const Subject& subject, const std::string& bytes) {
+  static Dice dice(3);
+  const DynamicMessage message = subject.type.parse(bytes, partial).value();
+  const std::string first = test::random_path(dice, message);
+  const std::string second = test::random_path(dice, message);
+  return {first + '\0' + bytes, first + '\n' + second + '\0' + bytes + bytes};
+}
+
 std::vector<std::string> seeds_in(Format format) {
   return make_seeds([format](const Subject& subject, const std::string& bytes) {
     if (format == Format::binpb) return std::vector{bytes};
@@ -210,5 +240,6 @@ const Target json{[](std::string_view input) { run_format(input, Format::json); 
 const Target text{[](std::string_view input) { run_format(input, Format::txtpb); },
                   [] { return seeds_in(Format::txtpb); }};
 const Target paths{run_path, [] { return make_seeds(path_seeds); }};
+const Target projection{run_projection, [] { return make_seeds(projection_seeds); }};
 
 }  // namespace dynmsg::fuzz

@@ -19,6 +19,7 @@ extern const Target wire;
 extern const Target json;
 extern const Target text;
 extern const Target paths;
+extern const Target projection;
 extern const Target schemas;
 extern const Target framing;
 extern const Target tokens;

@@ -26,6 +26,8 @@ void hold_contests(std::string_view title, const std::vector<Contest>& contests)
 // loaded. They throw `std::runtime_error` on a wrong result.
 
 void measure_bulk(std::string_view descriptor_set, const Reference& reference);
+void measure_projection(std::string_view descriptor_set,
+                        const std::vector<const Workload*>& workloads);
 void measure_schema_load();
 void measure_threads(std::string_view descriptor_set,
                      const std::vector<const Workload*>& workloads);

@@ -85,6 +85,7 @@ class Benchmark {
     for (const Workload& workload : workloads_) workloads.push_back(&workload);
     if (is_chosen("memory")) measure_memory(schema_, workloads);
     if (is_chosen("threads")) measure_threads(schema_, workloads);
+    if (is_chosen("projection")) measure_projection(schema_, workloads);
     if (is_chosen("bulk")) measure_bulk(schema_, reference_);
     if (is_chosen("schemas")) measure_schema_load();
   }

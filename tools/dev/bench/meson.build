@@ -27,6 +27,7 @@ executable(
   'contest.cpp',
   'dynmsg_engine.cpp',
   'main.cpp',
+  'projection.cpp',
   'report.cpp',
   'scaling.cpp',
   'trial.cpp',
