@@ -88,6 +88,7 @@ Result<StepMatches> fields_of_type(const TypeSet& types, std::string_view name, 
     for (const FieldDef& field : type->fields) held.add(held_type(field));
   }
   std::vector<std::string_view> names;
+  names.reserve(held.in_order.size());
   for (const MessageDef* type : held.in_order) names.emplace_back(type->full_name);
   std::vector<std::string_view> matching;
   for (const std::size_t at : find_by_suffix(name, names)) matching.push_back(names[at]);

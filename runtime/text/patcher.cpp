@@ -198,7 +198,7 @@ std::string TextPatcher::finish() {
   std::sort(removals_.begin(), removals_.end(), by_start);
   for (std::size_t at = 0; at < removals_.size();) {
     Patch run = removals_[at];
-    while (++at < removals_.size() && removals_[at].begin == blanks_after(run.end)) {
+    for (++at; at < removals_.size() && removals_[at].begin == blanks_after(run.end); ++at) {
       run.end = removals_[at].end;
     }
     widen(run);

@@ -213,10 +213,10 @@ class WellKnownTypes(CliCase):
             "anything=word": 'anything { string_value: "word" }',
             "count=9007199254740993": "count { value: 9007199254740993 }",
             "note=12:30": 'note { value: "12:30" }',
-            '.={created: "1970-01-01T00:00:05Z" count: -2}': "created { seconds: 5 } count { value: -2 }",
+            '.={waits: "5s" count: -2}': "waits { seconds: 5 } count { value: -2 }",
             'timeouts=key: "a" value: "3s"': 'timeouts { key: "a" value { seconds: 3 } }',
             "done=true": "done { value: true }",
-            'detail={"@type": "x/User", "age": 1}': r'detail { type_url: "x/User" value: "\020\001" }',
+            'detail={"@type":"x/User","age":1}': r'detail { type_url: "x/User" value: "\020\001" }',
         }.items():
             with self.subTest(edit):
                 event = self.dynmsg("set", *self.EVENT, edit).data

@@ -111,15 +111,17 @@ TEST_CASE("on random messages, each path selects what it does after a full parse
       std::vector<std::string> paths(1 + dice.below(5));
       for (std::string& path : paths) path = random_path(dice, message);
       const Projection projection = Projection::compile(type, paths).value();
-      for (const std::string& bytes :
-           {first, first + second, second + first + first, mutated(dice, first)}) {
+      const std::string merged = first + second;
+      for (const std::string& bytes : {first, merged, second + merged, mutated(dice, first)}) {
         INFO(fmt::format("seed {}, round {}: {}", seed, round, fmt::join(paths, " ")));
         // Of the exact size, so that a sanitizer sees a read past the end.
         const std::vector<char> exact(bytes.begin(), bytes.end());
         const ParseOptions options{.borrow = dice.one_in(2),
                                    .limits = {.max_depth = dice.one_in(4) ? 2U : 100U}};
-        REQUIRE(broken_projection_rule(projection, {exact.data(), exact.size()}, message,
-                                       options) == "");
+        const std::string broken =
+            broken_projection_rule(projection, {exact.data(), exact.size()}, message, options);
+        INFO(broken);
+        REQUIRE(broken.empty());
       }
     }
   }
