@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <cstring>
+
 #include "runtime/message/required.hpp"
 #include "runtime/wire/parser.hpp"
 #include "runtime/wire/varint.hpp"
@@ -116,7 +119,7 @@ struct Cursor {
 
   template <class Stored>
   DYNMSG_HANDLER bool list_fixed(const ParseEntry& entry) {
-    std::memcpy(&add<Stored>(entry), at, sizeof(Stored));
+    add<Stored>(entry) = load<Stored>(at);
     at += sizeof(Stored);
     return true;
   }
@@ -174,7 +177,9 @@ struct Cursor {
       return refresh();
     }
     std::byte* const items = arena.allocate(16);
-    std::memmove(items, at - size, 16);  // The block may lie just after the input.
+    // In two steps, since the block may lie just after the input.
+    const auto bytes = load<std::array<std::byte, 16>>(at - size);
+    std::memcpy(items, bytes.data(), 16);
     cell_at(message, entry.offset) = {{.items = items},
                                       static_cast<std::uint32_t>(size / width),
                                       static_cast<std::uint32_t>(16 / width)};

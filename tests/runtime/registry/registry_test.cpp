@@ -13,6 +13,8 @@
 #include <thread>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include <dynmsg/message.hpp>
 #include <dynmsg/wire.hpp>
 
