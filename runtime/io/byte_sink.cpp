@@ -46,8 +46,7 @@ OwnedDescriptor open_for_writing(const fs::path& path, int flags, mode_t mode = 
 }
 
 // Until then, a power failure can undo a rename. Not every folder can be opened, or synced.
-Result<void> sync_folder_of(const fs::path& file) {
-  const fs::path name = file.parent_path() / ".";
+Result<void> sync_folder(const fs::path& name) {
   const OwnedDescriptor folder(::open(name.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (folder && ::fsync(folder.get()) != 0 && errno != EINVAL) {
     return cannot("sync the folder of the new file");
@@ -95,9 +94,11 @@ class ReplacingSink final : public DescriptorSink {
       }
       temporary_ = std::move(name);
     }
+    // Now, because running out of memory after the rename would report a failure that was none.
+    const fs::path folder = target_.parent_path() / ".";
     if (::rename(temporary_.c_str(), target_.c_str()) != 0) return cannot("replace");
     temporary_.clear();
-    return sync_folder_of(target_);
+    return sync_folder(folder);
   }
 
  private:
