@@ -1,3 +1,3 @@
 test_programs += {
-  'scan': {'sources': files('distinct_test.cpp', 'scan_test.cpp'), 'dependencies': threads_dep},
+  'scan': {'sources': files('distinct_test.cpp', 'scan_test.cpp'), 'suite': 'threads'},
 }
