@@ -32,6 +32,7 @@ if get_option('unity') != 'off'
 endif
 
 fmt_dep = dependency('fmt')
+# The library takes only the well-known types' source from it. Tests link it, as their oracle.
 protobuf_dep = dependency('protobuf', include_type: 'system')
 simdjson_dep = dependency('simdjson', include_type: 'system')
 xxhash_dep = dependency('libxxhash')
@@ -42,7 +43,7 @@ private_include = include_directories('.')
 
 # Each folder adds to these.
 library_sources = []
-library_deps = [fmt_dep, protobuf_dep, simdjson_dep, xxhash_dep, threads_dep]
+library_deps = [fmt_dep, simdjson_dep, xxhash_dep, threads_dep]
 library_args = get_option('vector_code') ? [] : ['-DDYNMSG_PORTABLE']
 
 subdir('descriptors')

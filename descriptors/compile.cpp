@@ -1,108 +1,93 @@
 #include "descriptors/compile.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
 
 #include "descriptors/input/builtin_files.hpp"
 #include "descriptors/input/file_selection.hpp"
-#include "descriptors/input/source_tree.hpp"
+#include "descriptors/input/set_reader.hpp"
+#include "descriptors/layout/derive.hpp"
+#include "descriptors/layout/digest.hpp"
+#include "descriptors/layout/well_known.hpp"
 #include "descriptors/link/linker.hpp"
-#include "descriptors/link/options.hpp"
-#include "descriptors/source/source_parser.hpp"
-#include "runtime/base/limits.hpp"
 
 namespace dynmsg::detail {
 namespace {
 
-/// How to get from these bytes to a descriptor set, going by how they start.
-std::string advice_on(std::string_view bytes) {
-  if (bytes.starts_with("\x1f\x8b") || bytes.starts_with("\x28\xb5\x2f\xfd")) {
-    return "it is compressed; decompress it first";
-  }
-  const std::string_view start = bytes.substr(0, 64);
-  const auto is_text = [](char letter) {
-    return letter >= ' ' || letter == '\n' || letter == '\r' || letter == '\t';
-  };
-  if (!start.empty() && std::all_of(start.begin(), start.end(), is_text)) {
-    return "it looks like text; name source .proto, and a set in JSON or text .json or .txtpb";
-  }
-  return "make a descriptor set with: protoc --include_imports -o schema.binpb FILE.proto";
+/// Fills in the schema, which has no references yet.
+OptionTypes build_schema(SchemaData& schema, std::vector<InputFile>& files,
+                         const OptionReader& reader) {
+  Linkage linkage(schema);
+  link_files(files, linkage);
+  for (MessageDef& message : schema.messages) message.well_known = recognize_well_known(message);
+  compute_digests(schema);
+  derive_tables(schema);
+  const OptionTypes types(linkage, reader);
+  complete_files(linkage, types);
+  return types;
 }
 
-void add_set(std::vector<InputFile>& files, const NamedBytes& input) {
-  const auto fail = [&](std::string message) {
-    throw Exception(Error(ErrorCode::invalid_schema, std::move(message), {.file = input.name},
-                          advice_on(input.bytes)));
-  };
-  const auto arena = std::make_shared<pb::Arena>();
-  auto& set = new_proto<pb::FileDescriptorSet>(*arena);
-  if (input.bytes.size() > size_ceiling || !set.ParsePartialFromString(input.bytes)) {
-    fail("this is not a descriptor set, or it is damaged");
-  }
-  if (set.file_size() == 0) {
-    fail(input.bytes.empty() ? "the descriptor set is empty" : "this is not a descriptor set");
-  }
-  for (pb::FileDescriptorProto& proto : *set.mutable_file()) {
-    if (proto.name().empty()) fail("this is not a descriptor set: a file in it has no name");
-    files.push_back({{arena, proto}, input.name, {}});
-  }
-}
-
-SchemaHold link_with_options(std::vector<InputFile>& files, const OptionReader& reader) {
-  bool has_custom_options = false;
-  for (InputFile& file : files) {
-    if (interpret_standard_options(file)) has_custom_options = true;
-  }
-  SchemaHold schema = link_schema(files);
-  if (has_custom_options) {
-    for (InputFile& file : files) interpret_custom_options(file, *schema, reader);
-    schema = link_schema(files);
-  }
-  for (InputFile& file : files) normalize_options(file, *schema, reader);
-  return schema;
-}
+/// Reading options makes messages, which count as references. The last would delete the schema.
+struct NewSchema {
+  SchemaData* data = new SchemaData;
+  SchemaHold hold{(data->retain(), data)};
+};
 
 /// Source and its compiled form look alike only once both are linked. So the copies are linked in
 /// place of the files that were kept, one copy of each name at a time.
-void check_copies(const std::vector<InputFile>& kept, std::vector<InputFile> copies,
-                  const OptionReader& reader) {
-  std::unordered_map<std::string_view, std::size_t> positions;
-  for (const InputFile& file : kept) positions.emplace(file.proto().name(), positions.size());
+void check_copies(std::vector<InputFile>& files, std::vector<InputFile> copies,
+                  const OptionTypes& kept_types) {
+  std::unordered_map<std::string, std::size_t> positions;
+  for (const InputFile& file : files) positions.emplace(file.proto.name, positions.size());
   while (!copies.empty()) {
-    std::vector<InputFile> trial = kept;
-    std::vector<bool> replaced(kept.size());
+    std::unordered_map<std::size_t, InputFile> set_aside;
     for (InputFile& copy : std::exchange(copies, {})) {
-      const std::size_t position = positions.at(copy.proto().name());
-      if (replaced[position]) {
+      const std::size_t position = positions.at(std::string(copy.proto.name));
+      if (set_aside.contains(position)) {
         copies.push_back(std::move(copy));
       } else {
-        replaced[position] = true;
-        trial[position] = std::move(copy);
+        set_aside.emplace(position, std::exchange(files[position], std::move(copy)));
       }
     }
-    const auto compare = [&] {
-      for (std::size_t position = 0; position < kept.size(); ++position) {
-        if (replaced[position]) check_agreement(kept[position], trial[position]);
+    const auto compare = [&](const OptionTypes* types) {
+      for (std::size_t position = 0; position < files.size(); ++position) {
+        const auto kept = set_aside.find(position);
+        if (kept == set_aside.end()) continue;
+        if (types != nullptr) {
+          canonicalize_options(kept->second, kept_types);
+          canonicalize_options(files[position], *types);
+        }
+        check_agreement(kept->second, files[position]);
+        files[position] = std::move(kept->second);
       }
     };
+    const NewSchema trial;
+    std::optional<OptionTypes> types;
     try {
-      link_with_options(trial, reader);
-    } catch (const Exception&) {
-      compare();  // The difference explains more than its consequence.
+      types = build_schema(*trial.data, files, kept_types.reader());
+    } catch (const SchemaFailure&) {
+      compare(nullptr);  // The difference explains more than its consequence.
       throw;
     }
-    compare();
+    compare(&*types);
   }
 }
 
 SchemaHold compile(const SchemaInputs& inputs, const OptionReader& reader, Purpose purpose) {
+  NewSchema schema;
   std::vector<InputFile> files;
-  for (const NamedBytes& set : inputs.sets) add_set(files, set);
-  for (const NamedBytes& source : inputs.sources) {
-    files.push_back(parse_source(source.name, {}, source.bytes));
+  for (const NamedBytes& set : inputs.sets) {
+    read_set(set.bytes, set.name, files, schema.data->unknown_fields);
   }
+  ErrorList errors;
+  for (const NamedBytes& source : inputs.sources) {
+    errors.attempt(
+        [&] { files.push_back(source_file(source.name, {}, std::string(source.bytes))); });
+  }
+  errors.throw_any();
   add_source_tree(files, inputs.paths, inputs.import_paths);
   std::vector<InputFile> copies = remove_duplicates(files);
   if (!inputs.fallback.files.empty()) {
@@ -113,23 +98,32 @@ SchemaHold compile(const SchemaInputs& inputs, const OptionReader& reader, Purpo
   add_well_known_files(files);
   if (inputs.with_standard_files) add_fallback_files(files, standard_files());
   if (purpose == Purpose::reading_sets) add_complete_descriptor_proto(files);
-  SchemaHold schema = link_with_options(files, reader);
-  if (purpose == Purpose::use) check_copies(files, std::move(copies), reader);
-  return schema;
+  const OptionTypes types = build_schema(*schema.data, files, reader);
+  if (purpose == Purpose::use && !copies.empty()) check_copies(files, std::move(copies), types);
+  return std::move(schema.hold);
+}
+
+/// The passes over a file meet its faults in another order than a reader does.
+void sort_by_line(std::vector<SchemaError>& errors) {
+  for (auto first = errors.begin(), last = first; first != errors.end(); first = last) {
+    const std::string file = first->error.place().file;
+    while (last != errors.end() && last->error.place().file == file) ++last;
+    std::stable_sort(first, last, [](const SchemaError& left, const SchemaError& right) {
+      return left.error.place().line < right.error.place().line;
+    });
+  }
 }
 
 }  // namespace
 
 Result<SchemaHold> compile_schema(const SchemaInputs& inputs, const OptionReader& reader,
-                                  Purpose purpose) {
-#if GOOGLE_PROTOBUF_VERSION < 4022000
-  // These versions write to stderr about every string that is not UTF-8, even a comment.
-  const pb::LogSilencer silencer;
-#endif
+                                  Purpose purpose, std::vector<SchemaError>* errors) {
   try {
     return compile(inputs, reader, purpose);
-  } catch (const Exception& fault) {
-    return fault.error();
+  } catch (SchemaFailure& failure) {
+    sort_by_line(failure.errors);
+    if (errors != nullptr) *errors = failure.errors;
+    return failure.errors.front().error;
   }
 }
 

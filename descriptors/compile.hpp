@@ -1,54 +1,44 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include <dynmsg/builder.hpp>
 #include <dynmsg/result.hpp>
 
+#include "descriptors/input/source_tree.hpp"
+#include "descriptors/link/options.hpp"
 #include "runtime/base/definitions.hpp"
 
-// The way into descriptors/, free of protobuf's headers.
+// The way into descriptors/.
 
 namespace dynmsg::detail {
 
 struct SchemaRelease {
   void operator()(const SchemaData* schema) const noexcept { schema->release(); }
 };
-/// Counts as one of the schema's holders.
+/// Counts as one reference to the schema.
 using SchemaHold = std::unique_ptr<const SchemaData, SchemaRelease>;
 
 struct NamedBytes {
   std::string name;
-  std::string bytes;
-};
-
-/// `.proto` files on disk: one alone, or those under a folder.
-struct SourcePaths {
-  std::filesystem::path folder;  ///< Empty for a file alone.
-  std::vector<std::filesystem::path> files;
+  std::string_view bytes;
 };
 
 struct SchemaInputs {
   std::vector<NamedBytes> sets;     ///< Each named by its path, if it has one.
   std::vector<NamedBytes> sources;  ///< Each named as others import it.
+  std::deque<std::string> storage;  ///< For those bytes, unless the caller keeps them.
   std::vector<SourcePaths> paths;
   std::vector<std::filesystem::path> import_paths;
   SourcePaths fallback;  ///< Files that give way to all others.
   /// Whether `descriptor.proto` and the well-known types are there even if nothing imports them.
   bool with_standard_files = false;
-};
-
-/// Options are messages of types in the schema itself, and only the engine can read those.
-struct OptionReader {
-  /// Both give canonical bytes.
-  Result<std::string> (*from_text)(const MessageDef& type, std::string_view text);
-  Result<std::string> (*from_bytes)(const MessageDef& type, std::string_view bytes);
-  /// An options type of the `descriptor.proto` that stands in where a schema has none.
-  const MessageDef& (*builtin_type)(std::string_view full_name);
 };
 
 enum class Purpose : std::uint8_t {
@@ -58,8 +48,10 @@ enum class Purpose : std::uint8_t {
   reading_sets,
 };
 
+/// The result has the first error, and `errors` gets all, if it is not null.
 [[nodiscard]] Result<SchemaHold> compile_schema(const SchemaInputs& inputs,
                                                 const OptionReader& reader,
-                                                Purpose purpose = Purpose::use);
+                                                Purpose purpose = Purpose::use,
+                                                std::vector<SchemaError>* errors = nullptr);
 
 }  // namespace dynmsg::detail

@@ -4,7 +4,7 @@
 # Debian 12's names.
 build_packages=(
   g++ meson ninja-build pkgconf python3
-  libprotobuf-dev libprotoc-dev libfmt-dev libsimdjson-dev libxxhash-dev libcli11-dev
+  libprotobuf-dev libfmt-dev libsimdjson-dev libxxhash-dev libcli11-dev
   zlib1g-dev libzstd-dev libisal-dev libre2-dev tzdata
 )
 test_packages=(catch2 fish groff-base protobuf-compiler xxd xxhash zsh zstd)

@@ -13,7 +13,8 @@ namespace dynmsg::detail {
 [[nodiscard]] std::vector<InputFile> remove_duplicates(std::vector<InputFile>& files);
 
 /// Fails, naming the first element that differs, unless two linked copies of a file agree.
-void check_agreement(const InputFile& kept, const InputFile& copy);
+/// Their options must be in canonical form.
+void check_agreement(InputFile& kept, InputFile& copy);
 
 /// Appends the fallback files whose name and definitions are free, as are those of their imports.
 void add_fallback_files(std::vector<InputFile>& files, std::vector<InputFile> fallback);

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
+#include <utility>
 
 #include <fmt/format.h>
 
+#include "descriptors/input/site.hpp"
 #include "runtime/base/wording.hpp"
 
 namespace dynmsg::detail {
@@ -13,32 +16,43 @@ namespace {
 
 using FileIndex = std::unordered_map<std::string_view, std::size_t>;
 
-Site import_site(const InputFile& file, std::size_t position) {
-  return {&file, {pb::FileDescriptorProto::kDependencyFieldNumber, static_cast<int>(position)}, {}};
+[[noreturn]] void fail_at_import(const InputFile& file, std::size_t position, std::string message,
+                                 std::string_view hint = {}) {
+  const std::size_t plain = file.proto.imports.size();
+  Site{&file}
+      .part(position < plain ? FileProto::imports_field : FileProto::option_imports_field,
+            static_cast<int>(position < plain ? position : position - plain))
+      .fail(std::move(message), std::string(hint));
 }
 
-std::vector<std::size_t> find_imports(const InputFile& file, const FileIndex& by_name) {
+std::vector<std::size_t> find_imports(InputFile& file, const FileIndex& by_name) {
   std::vector<std::size_t> imports;
-  for (const std::string& name : all_imports(file.proto())) {
+  for (const std::string_view name : all_imports(file.proto)) {
     const auto found = by_name.find(name);
     if (found == by_name.end()) {
-      if (std::ssize(imports) >= file.proto().dependency_size()) continue;
+      if (imports.size() >= file.proto.imports.size() && !file.is_source()) continue;
       std::string_view hint = "add the folder that this path starts from as an import path (-I)";
-      if (file.source.empty()) {
+      if (!file.is_source()) {
+        file.body();  // For its source info.
         hint = "load that file too, or make the set with protoc --include_imports";
       } else if (name.starts_with('/') || name.find("./") != std::string::npos ||
                  name.find('\\') != std::string::npos) {
         hint = R"(an import's path is relative, uses "/", and has no "." or ".." in it)";
       }
-      import_site(file, imports.size())
-          .fail(fmt::format("the import {} was not found", quote(name)), std::string(hint));
+      fail_at_import(file, imports.size(), fmt::format("the import {} was not found", quote(name)),
+                     hint);
     }
     imports.push_back(found->second);
   }
-  for (const int index : file.proto().public_dependency()) {
-    if (index < 0 || index >= file.proto().dependency_size()) {
-      Site{&file, {}, {}}.fail(fmt::format("public import {} is not among the imports", index));
+  for (const int index : file.proto.public_imports) {
+    if (index < 0 || index >= std::ssize(file.proto.imports)) {
+      Site{&file}.fail(fmt::format("public import {} is not among the imports", index));
     }
+  }
+  if (!file.is_strict()) return imports;
+  std::unordered_set<std::size_t> seen;
+  for (const std::size_t index : imports) {
+    if (!seen.insert(index).second) fail_at_import(file, seen.size(), "the file is imported twice");
   }
   return imports;
 }
@@ -55,20 +69,27 @@ struct Visit {
                                   [&](const Visit& visit) { return visit.file == start; });
   std::string cycle;
   for (auto visit = first; visit != path.end() && visit - first <= most_shown; ++visit) {
-    cycle += visit - first == most_shown ? "..." : std::string(files[visit->file].proto().name());
+    cycle += visit - first == most_shown ? "..." : std::string(files[visit->file].proto.name);
     cycle += " -> ";
   }
-  import_site(files[start], first->next_import - 1)
-      .fail(fmt::format("the imports form a cycle: {}{}", cycle, files[start].proto().name()));
+  fail_at_import(files[start], first->next_import - 1,
+                 fmt::format("the imports form a cycle: {}{}", cycle, files[start].proto.name));
 }
 
 }  // namespace
 
-ImportOrder order_by_imports(const std::vector<InputFile>& files) {
+std::vector<InputFile*> order_by_imports(std::vector<InputFile>& files) {
   FileIndex by_name;
-  for (const InputFile& file : files) by_name.emplace(file.proto().name(), by_name.size());
-  ImportOrder result;
-  for (const InputFile& file : files) result.imports.push_back(find_imports(file, by_name));
+  for (const InputFile& file : files) by_name.emplace(file.proto.name, by_name.size());
+  std::vector<std::vector<std::size_t>> imports(files.size());
+  ErrorList errors;
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    errors.attempt([&] { imports[index] = find_imports(files[index], by_name); });
+    files[index].imports.clear();
+    for (const std::size_t other : imports[index]) files[index].imports.push_back(&files[other]);
+  }
+  errors.throw_any();
+  std::vector<InputFile*> order;
 
   enum class State : std::uint8_t { unseen, open, done };
   std::vector<State> states(files.size(), State::unseen);
@@ -83,16 +104,16 @@ ImportOrder order_by_imports(const std::vector<InputFile>& files) {
     enter(root);
     while (!path.empty()) {
       Visit& visit = path.back();
-      if (visit.next_import < result.imports[visit.file].size()) {
-        enter(result.imports[visit.file][visit.next_import++]);
+      if (visit.next_import < imports[visit.file].size()) {
+        enter(imports[visit.file][visit.next_import++]);
       } else {
         states[visit.file] = State::done;
-        result.order.push_back(visit.file);
+        order.push_back(&files[visit.file]);
         path.pop_back();
       }
     }
   }
-  return result;
+  return order;
 }
 
 }  // namespace dynmsg::detail

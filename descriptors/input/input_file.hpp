@@ -1,99 +1,67 @@
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <memory>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
-#include <google/protobuf/arena.h>
-#include <google/protobuf/descriptor.pb.h>
-#include <google/protobuf/stubs/common.h>
-
-#include <dynmsg/error.hpp>
-
-// A file on its way into a schema. Inside descriptors/, a fault is thrown as an `Exception`, which
-// `compile_schema` turns into its result.
-
-#define DYNMSG_PROTOBUF_HAS_EDITIONS (GOOGLE_PROTOBUF_VERSION >= 5027000)
+#include "descriptors/input/errors.hpp"
+#include "descriptors/source/descriptor.hpp"
+#include "descriptors/source/source_info.hpp"
 
 namespace dynmsg::detail {
 
-namespace pb = google::protobuf;
+// Every element holds its full name, so without bounds a small file could fill memory.
+inline constexpr std::size_t max_package_size = 511;
+inline constexpr std::size_t max_full_name_size = 4096;
 
-/// A descriptor that is a value, but lives in an arena: a large one has many small parts.
-class ArenaDescriptor {
- public:
-  ArenaDescriptor();
-  /// One that is in the arena already.
-  ArenaDescriptor(std::shared_ptr<pb::Arena> arena, pb::FileDescriptorProto& proto) noexcept
-      : arena_(std::move(arena)), proto_(&proto) {}
-  ArenaDescriptor(const ArenaDescriptor& other) : ArenaDescriptor() { *proto_ = *other.proto_; }
-  ArenaDescriptor(ArenaDescriptor&& other) noexcept = default;
-  ArenaDescriptor& operator=(const ArenaDescriptor& other) = delete;
-  ArenaDescriptor& operator=(ArenaDescriptor&& other) noexcept = default;
-
-  [[nodiscard]] pb::FileDescriptorProto& get() const noexcept { return *proto_; }
-
- private:
-  std::shared_ptr<pb::Arena> arena_;
-  pb::FileDescriptorProto* proto_;
-};
-
-/// An empty message of descriptor.proto that the arena owns, with all its parts.
-template <class Proto>
-[[nodiscard]] Proto& new_proto(pb::Arena& arena) {
-  return *Proto::default_instance().New(&arena);
-}
-
+/// A file on its way into a schema.
 struct InputFile {
-  ArenaDescriptor descriptor;
+  /// Of a file from a set, this lacks the definitions and source info until `body` is called.
+  FileProto proto;
+  std::shared_ptr<SchemaMemory> memory = std::make_shared<SchemaMemory>();
   std::string origin;  ///< The path of the source file or set; empty if it came from memory.
-  std::string source;  ///< Empty unless it was parsed from source.
 
-  [[nodiscard]] pb::FileDescriptorProto& proto() noexcept { return descriptor.get(); }
-  [[nodiscard]] const pb::FileDescriptorProto& proto() const noexcept { return descriptor.get(); }
+  // If it was parsed from source.
+  std::string_view source;
+  std::unique_ptr<const std::string> source_owner;
+  SourceLocations locations;
+  bool is_builtin = false;
+
+  // If it came from a set.
+  std::string_view bytes;  ///< In `memory`.
+  std::size_t offset = 0;  ///< Of those in the set.
+  bool has_body = true;
+  bool is_changed = false;  ///< Whether `proto` now differs from the bytes.
+
+  /// In the order of `proto.imports`, then those of `import option` that exist.
+  std::vector<const InputFile*> imports;
+
+  [[nodiscard]] bool is_source() const noexcept { return is_present(source); }
+  /// Whether all of protoc's rules bind it, and not only those that bear on a message's meaning.
+  [[nodiscard]] bool is_strict() const noexcept { return is_source() && proto.edition; }
+  /// `proto`, with all its parts.
+  FileProto& body();
+  /// Frees the definitions of an unchanged file from a set, which `body` can read again.
+  void drop_body();
+  void rename(std::string_view name) { proto.name = memory->keep(name); }
   /// What an error calls the file.
   [[nodiscard]] std::string label() const;
+  /// An error at that byte of the source.
+  [[nodiscard]] SchemaError error_at(std::size_t position, const Error& error) const;
 };
 
-/// An element of a file.
-struct Site {
-  const InputFile* file;
-  std::vector<int> path;  ///< As in `SourceCodeInfo`.
-  std::string name;       ///< In full; empty for the file itself.
-
-  /// The element at `index` of the descriptor's list with this field number.
-  /// Fails if its full name is too long.
-  [[nodiscard]] Site child(int list_number, int index, std::string_view child_name) const;
-  /// Becomes that child of `scope`, in the memory that this site already has.
-  void move_to(const Site& scope, int list_number, int index, std::string_view child_name);
-  /// The same element, placed at one of its descriptor's fields.
-  [[nodiscard]] Site part(int number) const;
-  [[nodiscard]] Site part(int list_number, int index) const;
-  /// The full name of what encloses the element.
-  [[nodiscard]] std::string_view scope() const;
-
-  [[noreturn]] void fail(std::string message, std::string hint = {},
-                         ErrorCode code = ErrorCode::invalid_schema) const;
-};
-
-/// The site whose children are the file's top-level elements. Fails if the package's name is too
-/// long.
-[[nodiscard]] Site package_site(const InputFile& file);
+/// Parses source, which the file keeps.
+[[nodiscard]] InputFile source_file(std::string_view name, std::string origin, std::string text);
 
 [[nodiscard]] std::string join_names(std::string_view scope, std::string_view name);
 [[nodiscard]] std::string_view enclosing_scope(std::string_view name);
-[[nodiscard]] std::string default_json_name(std::string_view field_name);
-
-/// The place of a line and column as protobuf's tokenizer counts them.
-[[nodiscard]] Place place_in_source(const InputFile& file, int line, int column);
 
 /// The file's imports as listed, then those of `import option`, which a set need not hold.
-[[nodiscard]] std::vector<std::string> all_imports(const pb::FileDescriptorProto& file);
+[[nodiscard]] std::vector<std::string_view> all_imports(const FileProto& file);
 
 /// The full names of what the file declares directly in its package.
-[[nodiscard]] std::vector<std::string> top_level_names(const pb::FileDescriptorProto& file);
+[[nodiscard]] std::vector<std::string> top_level_names(InputFile& file);
 
 }  // namespace dynmsg::detail

@@ -1,9 +1,15 @@
+subdir('builtin')
+
 library_sources += files(
   'builtin_files.cpp',
+  'descriptor_writer.cpp',
   'file_selection.cpp',
   'import_order.cpp',
   'input_file.cpp',
+  'parallel.cpp',
   'read_file.cpp',
+  'set_reader.cpp',
   'set_text.cpp',
+  'site.cpp',
   'source_tree.cpp',
 )

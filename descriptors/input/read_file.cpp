@@ -23,6 +23,7 @@ Result<std::string> read_schema_file(const std::filesystem::path& path) {
   const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"), close);
   if (file == nullptr) return refusal();
   std::string bytes;
+  if (!not_regular) bytes.reserve(size);
   std::array<char, 16384> block;
   while (const std::size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
     if (bytes.size() + count > size_ceiling)

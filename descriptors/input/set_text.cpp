@@ -1,73 +1,91 @@
 #include "descriptors/input/set_text.hpp"
 
-#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+#include <algorithm>
 
-#include "descriptors/source/source_parser.hpp"
+#include "runtime/base/characters.hpp"
 
 namespace dynmsg::detail {
 namespace {
 
-using pb::io::Tokenizer;
+/// Cuts the text format into words, strings and single symbols, and no finer.
+class RoughTokens {
+ public:
+  explicit RoughTokens(std::string_view text) : text_(text) { next(); }
 
-bool skip_symbol(Tokenizer& tokens, std::string_view symbols) {
-  const bool matches = tokens.current().type == Tokenizer::TYPE_SYMBOL &&
-                       symbols.find(tokens.current().text) != std::string_view::npos;
-  if (matches) tokens.Next();
-  return matches;
-}
+  /// The current token's first character; 0 at the end.
+  [[nodiscard]] char first() const { return peek(start_); }
+  [[nodiscard]] std::size_t start() const { return start_; }
 
-/// Skips from inside a bracket to just after the one that closes it.
-void skip_rest_of_bracket(Tokenizer& tokens) {
-  for (int depth = 1; depth > 0 && tokens.current().type != Tokenizer::TYPE_END;) {
-    if (skip_symbol(tokens, "{<[")) {
-      ++depth;
-    } else if (skip_symbol(tokens, "}>]")) {
-      --depth;
-    } else {
-      tokens.Next();
+  void next() {
+    for (start_ = end_; is_space(first()) || first() == '#'; ++start_) {
+      if (first() == '#') start_ = std::min(text_.find('\n', start_), text_.size() - 1);
+    }
+    end_ = start_ + 1;
+    const auto in_word = [](char letter) {
+      return is_word_character(letter) || letter == '.' || letter == '-' || letter == '+';
+    };
+    if (is_quote(first())) {
+      while (end_ < text_.size() && peek(end_) != first()) end_ += peek(end_) == '\\' ? 2 : 1;
+      ++end_;
+    } else if (in_word(first())) {
+      while (in_word(peek(end_))) ++end_;
     }
   }
-}
 
-void skip_value(Tokenizer& tokens) {
-  skip_symbol(tokens, ":");
-  if (skip_symbol(tokens, "{<[")) {
-    skip_rest_of_bracket(tokens);
-  } else {
-    skip_symbol(tokens, "-");
-    do {
-      tokens.Next();
-    } while (tokens.current().type == Tokenizer::TYPE_STRING);
+  bool accept(std::string_view symbols) {
+    const bool found = symbols.find(first()) != std::string_view::npos;
+    if (found) next();
+    return found;
   }
-  skip_symbol(tokens, ",;");
-}
+
+  /// Skips from inside a bracket to just after the one that closes it.
+  void skip_rest_of_bracket() {
+    for (int depth = 1; depth > 0 && first() != 0;) {
+      if (accept("{<[")) {
+        ++depth;
+      } else if (accept("}>]")) {
+        --depth;
+      } else {
+        next();
+      }
+    }
+  }
+
+  void skip_value() {
+    accept(":");
+    if (accept("{<[")) {
+      skip_rest_of_bracket();
+    } else {
+      if (first() == '-' && end_ == start_ + 1) next();
+      next();
+      while (is_quote(first())) next();
+    }
+    accept(",;");
+  }
+
+ private:
+  [[nodiscard]] char peek(std::size_t at) const { return at < text_.size() ? text_[at] : '\0'; }
+
+  std::string_view text_;
+  std::size_t start_ = 0;
+  std::size_t end_ = 0;
+};
 
 }  // namespace
 
 std::string without_extensions(std::string_view text) {
-  pb::io::ArrayInputStream stream(text.data(), static_cast<int>(text.size()));
-  FirstError left_to_parser;
-  Tokenizer tokens(&stream, &left_to_parser);
-  tokens.set_comment_style(Tokenizer::SH_COMMENT_STYLE);
-  tokens.set_allow_f_after_float(true);
-
-  std::string kept;
-  int line = 0;
-  int column = 0;
-  const auto keep = [&](const Tokenizer::Token& token) {
-    for (; line < token.line; ++line, column = 0) kept += '\n';
-    if (token.column > column) kept.append(static_cast<std::size_t>(token.column - column), ' ');
-    kept += token.text;
-    column = token.end_column;
-  };
-  for (tokens.Next(); tokens.current().type != Tokenizer::TYPE_END;) {
-    const bool may_start_name = tokens.current().text == "[" && tokens.previous().text != ":";
-    tokens.Next();
-    if (may_start_name && tokens.current().type == Tokenizer::TYPE_IDENTIFIER) {
-      skip_rest_of_bracket(tokens);
-      skip_value(tokens);
-    } else {
-      keep(tokens.previous());
+  std::string kept(text);
+  RoughTokens tokens(text);
+  for (char previous = 0; tokens.first() != 0;) {
+    const std::size_t start = tokens.start();
+    const bool may_start_name = tokens.first() == '[' && previous != ':';
+    previous = tokens.first();
+    tokens.next();
+    if (!may_start_name || !is_letter(tokens.first())) continue;
+    tokens.skip_rest_of_bracket();
+    tokens.skip_value();
+    for (std::size_t at = start; at < std::min(tokens.start(), kept.size()); ++at) {
+      if (kept[at] != '\n') kept[at] = ' ';
     }
   }
   return kept;

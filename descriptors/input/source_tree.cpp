@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "descriptors/input/builtin_files.hpp"
+#include "descriptors/input/parallel.hpp"
 #include "descriptors/input/read_file.hpp"
-#include "descriptors/source/source_parser.hpp"
 
 namespace dynmsg::detail {
 namespace {
@@ -48,10 +48,10 @@ std::vector<std::string> tails_of(const fs::path& path) {
 }
 
 /// Whether both define something of one name, so that they cannot be different files of a schema.
-bool are_versions(const InputFile& left, const InputFile& right) {
-  std::vector<std::string> taken = top_level_names(left.proto());
+bool are_versions(InputFile& left, InputFile& right) {
+  std::vector<std::string> taken = top_level_names(left);
   std::sort(taken.begin(), taken.end());
-  const std::vector<std::string> names = top_level_names(right.proto());
+  const std::vector<std::string> names = top_level_names(right);
   return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
     return std::binary_search(taken.begin(), taken.end(), name);
   });
@@ -61,8 +61,8 @@ class SourceTree {
  public:
   SourceTree(std::vector<InputFile>& supplied, const std::vector<fs::path>& import_paths)
       : supplied_(supplied), import_paths_(import_paths) {
-    for (const InputFile& file : supplied) {
-      supplied_by_name_.emplace(file.proto().name(), &file);
+    for (InputFile& file : supplied) {
+      supplied_by_name_.emplace(file.proto.name, &file);
     }
   }
 
@@ -74,41 +74,46 @@ class SourceTree {
     InputFile file;
     fs::path path;    ///< Absolute.
     fs::path folder;  ///< That it was found under; empty for a file given alone.
+    std::string name;
     bool named_by_import = false;
     bool named_by_folder = false;
   };
   /// One import statement that led to a file on disk.
   struct Import {
     InputFile* importer;
-    int position;
+    std::size_t position;
     const Node* target;
   };
 
-  Node& read(const fs::path& path, const fs::path& folder, const std::string& name);
+  /// The file is parsed with the others of its round.
+  Node& node_of(const fs::path& path, const fs::path& folder, const std::string& name);
   Node* look_in(const fs::path& folder, const std::string& name);
   Node* find(const std::string& name, Node* importer);
+  void parse_from(std::size_t first);
   void follow_imports(InputFile& file, Node* node);
   void settle_names();
 
   std::vector<InputFile>& supplied_;
   const std::vector<fs::path>& import_paths_;
-  std::unordered_map<std::string, const InputFile*> supplied_by_name_;
+  std::unordered_map<std::string, InputFile*> supplied_by_name_;
   std::vector<fs::path> folders_;
   std::deque<Node> nodes_;
   std::unordered_map<std::string, Node*> by_real_path_;
   std::unordered_map<std::string, Node*> given_by_tail_;
+  std::unordered_map<std::string, Node*> by_lookup_;  ///< Null where there is no file.
   std::vector<Import> imports_;
 };
 
-SourceTree::Node& SourceTree::read(const fs::path& path, const fs::path& folder,
-                                   const std::string& name) {
+SourceTree::Node& SourceTree::node_of(const fs::path& path, const fs::path& folder,
+                                      const std::string& name) {
   std::error_code unresolved;
   const fs::path real = fs::canonical(path, unresolved);
   Node*& node = by_real_path_[(unresolved ? path : real).string()];
   if (node == nullptr) {
-    nodes_.push_back(
-        {parse_source(name, path.string(), read_schema_file(path).value()), full_path(path), {}});
-    node = &nodes_.back();
+    node = &nodes_.emplace_back();
+    node->file.origin = path.string();
+    node->path = full_path(path);
+    node->name = name;
   }
   if (node->folder.empty()) node->folder = folder;
   return *node;
@@ -123,16 +128,19 @@ void SourceTree::add(const SourcePaths& paths) {
       if (!name) name = name_under(full_path(folder), full);
     }
     if (!name && !paths.folder.empty()) name = name_under(full_path(paths.folder), full);
-    Node& node = read(path, paths.folder, path.filename().string());
-    if (name && !std::exchange(node.named_by_folder, true)) node.file.proto().set_name(*name);
+    Node& node = node_of(path, paths.folder, path.filename().string());
+    if (name && !std::exchange(node.named_by_folder, true)) node.name = *name;
     for (std::string& tail : tails_of(full)) given_by_tail_.emplace(std::move(tail), &node);
   }
 }
 
 SourceTree::Node* SourceTree::look_in(const fs::path& folder, const std::string& name) {
+  const auto [known, is_new] = by_lookup_.emplace(folder.native() + '\0' + name, nullptr);
+  if (!is_new) return known->second;
   std::error_code absent;
   const fs::path path = folder / name;
-  return fs::is_regular_file(path, absent) ? &read(path, folder, name) : nullptr;
+  if (fs::is_regular_file(path, absent)) known->second = &node_of(path, folder, name);
+  return known->second;
 }
 
 SourceTree::Node* SourceTree::find(const std::string& name, Node* importer) {
@@ -158,7 +166,7 @@ SourceTree::Node* SourceTree::find(const std::string& name, Node* importer) {
     if (node == nullptr) continue;
     // The import shows where the tree starts, and so what the importer is called.
     if (!importer->named_by_import && !std::exchange(importer->named_by_folder, true)) {
-      importer->file.proto().set_name(importer->path.lexically_relative(folder).generic_string());
+      importer->name = importer->path.lexically_relative(folder).generic_string();
     }
     return node;
   }
@@ -166,11 +174,20 @@ SourceTree::Node* SourceTree::find(const std::string& name, Node* importer) {
   return given != given_by_tail_.end() ? given->second : nullptr;
 }
 
+void SourceTree::parse_from(std::size_t first) {
+  for_each_file(nodes_.size() - first, [&](std::size_t index) {
+    Node& node = nodes_[first + index];
+    Result<std::string> text = read_schema_file(node.file.origin);
+    if (!text) fail_load(text.error());
+    node.file = source_file(node.name, node.file.origin, std::move(*text));
+  });
+}
+
 void SourceTree::follow_imports(InputFile& file, Node* node) {
-  for (int position = 0; const std::string& name : all_imports(file.proto())) {
-    if (Node* target = find(name, node)) {
-      if (!std::exchange(target->named_by_import, true)) target->file.proto().set_name(name);
-      if (position < file.proto().dependency_size()) imports_.push_back({&file, position, target});
+  for (std::size_t position = 0; const std::string_view name : all_imports(file.proto)) {
+    if (Node* target = find(std::string(name), node)) {
+      if (!std::exchange(target->named_by_import, true)) target->name = name;
+      imports_.push_back({&file, position, target});
     }
     ++position;
   }
@@ -179,25 +196,24 @@ void SourceTree::follow_imports(InputFile& file, Node* node) {
 /// Gives a file that a set also has the set's name for it, and tells different files of one name
 /// apart by their folders.
 void SourceTree::settle_names() {
-  std::unordered_map<std::string, const Node*> owners;
+  std::unordered_map<std::string, Node*> owners;
   for (const bool imported : {true, false}) {
     for (Node& node : nodes_) {
       if (node.named_by_import != imported) continue;
-      pb::FileDescriptorProto& proto = node.file.proto();
       const std::vector<std::string> tails = tails_of(node.path);
       for (const std::string& tail : tails) {
         const auto twin = supplied_by_name_.find(tail);
         if ((twin != supplied_by_name_.end() && are_versions(*twin->second, node.file)) ||
-            (is_well_known_file(tail) && proto.package() == "google.protobuf")) {
-          proto.set_name(tail);
+            (is_well_known_file(tail) && node.file.proto.package == "google.protobuf")) {
+          node.name = tail;
         }
       }
       const auto claim = [&] {
-        const Node* owner = owners.emplace(proto.name(), &node).first->second;
+        Node* owner = owners.emplace(node.name, &node).first->second;
         return owner == &node || are_versions(owner->file, node.file);
       };
       for (auto tail = tails.begin(); !claim() && tail != tails.end(); ++tail) {
-        if (tail->size() > proto.name().size()) proto.set_name(*tail);
+        if (tail->size() > node.name.size()) node.name = *tail;
       }
     }
   }
@@ -205,16 +221,27 @@ void SourceTree::settle_names() {
 
 void SourceTree::finish() {
   for (InputFile& file : supplied_) follow_imports(file, nullptr);
-  // Following imports appends nodes.
+  // Following imports appends the nodes of the next round.
   for (std::size_t next = 0; next != nodes_.size();) {
-    Node& node = nodes_[next++];
-    follow_imports(node.file, &node);
+    parse_from(next);
+    for (const std::size_t end = nodes_.size(); next != end; ++next) {
+      follow_imports(nodes_[next].file, &nodes_[next]);
+    }
   }
   settle_names();
-  for (const Import& import : imports_) {
-    import.importer->proto().set_dependency(import.position, import.target->file.proto().name());
+  for (const auto& [importer, position, target] : imports_) {
+    FileProto& proto = importer->proto;
+    std::string_view& name = position < proto.imports.size()
+                                 ? proto.imports[position]
+                                 : proto.option_imports[position - proto.imports.size()];
+    if (name == target->name) continue;
+    name = importer->memory->keep(target->name);
+    importer->is_changed = true;
   }
-  for (Node& node : nodes_) supplied_.push_back(std::move(node.file));
+  for (Node& node : nodes_) {
+    node.file.rename(node.name);
+    supplied_.push_back(std::move(node.file));
+  }
 }
 
 }  // namespace

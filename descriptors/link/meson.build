@@ -1,8 +1,16 @@
 library_sources += files(
+  'declare.cpp',
+  'edition_rules.cpp',
   'features.cpp',
+  'file_linker.cpp',
   'link_field.cpp',
   'linker.cpp',
   'message_rules.cpp',
+  'option_bytes.cpp',
+  'option_interpreter.cpp',
+  'option_rules.cpp',
+  'option_value.cpp',
   'options.cpp',
+  'resolver.cpp',
   'symbols.cpp',
 )

@@ -1,13 +1,13 @@
 #pragma once
 
+#include <bitset>
+#include <cstddef>
 #include <cstdint>
-#include <memory_resource>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
-#include "descriptors/input/input_file.hpp"
 #include "descriptors/link/features.hpp"
 #include "descriptors/link/number_ranges.hpp"
 #include "runtime/base/definitions.hpp"
@@ -16,31 +16,55 @@
 
 namespace dynmsg::detail {
 
-class MessageRules {
- public:
-  /// Checks the message's own shape. `proto` and `memory` must outlive this.
-  MessageRules(const pb::DescriptorProto& proto, const Features& features, const Site& site,
-               std::pmr::memory_resource* memory);
+/// Checks the message's own shape, and returns the numbers that it sets aside.
+[[nodiscard]] NumberRanges check_message(const MessageDef& message, const MessageProto& proto,
+                                         Edition edition, const Site& site);
 
-  /// Checks a linked field or extension that is about to be appended to its parent's fields.
-  void admit(const FieldDef& field, const Site& site);
+/// Checks the number of a field or extension against its parent's ranges.
+void check_number(const FieldDef& field, const NumberRanges& ranges, const Site& site);
+[[noreturn]] void fail_as_number_taken(const FieldDef& field, const FieldDef& earlier,
+                                       const Site& site);
+void check_field_count(const MessageDef& message, std::size_t count, const Site& site);
+
+/// Finds the field among a message's earlier ones that agrees with its last in one member.
+template <class Key, auto member>
+class Duplicates {
+ public:
+  /// Null if there is none. Call it for each field in turn.
+  const FieldDef* of_last(const MessageDef& message);
 
  private:
-  void check_number(const FieldDef& field, const Site& site);
+  std::bitset<256> seen_;  ///< By a rough hash, which spares most searches.
+  std::unordered_map<Key, std::size_t> positions_;  ///< Empty while the fields are few.
+  std::size_t indexed_ = 0;
+};
 
-  NumberRanges ranges_;
-  std::unordered_set<std::string_view> reserved_names_;
+/// Checks a message's own fields as they are added.
+class FieldRules {
+ public:
+  /// The arguments must outlive this.
+  FieldRules(const MessageDef& message, const MessageProto& proto, const NumberRanges& ranges,
+             bool unique_json_names);
+
+  /// Checks the field that was last appended to the message.
+  void admit(const Site& site);
+
+ private:
+  const MessageDef& message_;
+  const NumberRanges& ranges_;
   bool unique_json_names_;
-  // Both give the position among the parent's fields. They stay empty while those are few.
-  std::pmr::unordered_map<std::int32_t, std::size_t> numbers_;
-  std::pmr::unordered_map<std::string_view, std::size_t> json_names_;
+  std::vector<std::string_view> reserved_names_;  ///< Sorted.
+  std::vector<std::string_view> oneof_names_;     ///< Sorted.
+  Duplicates<std::int32_t, &FieldDef::number> numbers_;
+  Duplicates<std::string_view, &FieldDef::json_name> json_names_;
+  Duplicates<std::string_view, &FieldDef::name> names_;
   std::unordered_set<const MessageDef*> entry_types_;
 };
 
 /// Checks the oneofs' members, and says of each oneof whether it only marks a proto3 `optional`.
-[[nodiscard]] std::vector<bool> find_synthetic_oneofs(const pb::DescriptorProto& proto,
-                                                      const Site& site);
+[[nodiscard]] std::vector<bool> find_synthetic_oneofs(const MessageProto& proto, const Site& site);
 
-void check_enum(const EnumDef& type, const pb::EnumDescriptorProto& proto, const Site& site);
+void check_enum(const EnumDef& type, const EnumProto& proto, const StatedOptions& stated,
+                const Site& site);
 
 }  // namespace dynmsg::detail

@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "descriptors/input/input_file.hpp"
+#include "descriptors/input/site.hpp"
 
 namespace dynmsg::detail {
 

@@ -3,43 +3,58 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <memory_resource>
-#include <string>
 #include <string_view>
-#include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
-#include "descriptors/input/input_file.hpp"
+#include "descriptors/input/site.hpp"
 #include "runtime/base/definitions.hpp"
 
 namespace dynmsg::detail {
 
+enum class SymbolKind : std::uint8_t { package, message, enumeration, value, extension, service };
+
 struct Symbol {
-  const InputFile* file = nullptr;
-  MessageDef* message = nullptr;
-  const EnumDef* enumeration = nullptr;
-  const EnumValueDef* value = nullptr;
-  bool is_package = false;
-  std::string_view full_name{};
+  SymbolKind kind;
+  std::string_view full_name;
+  ElementDef* def;  ///< Null for a package.
+  const InputFile* file;
+  bool is_local = false;  ///< Whether other files may not use it.
+
+  [[nodiscard]] bool is_type() const {
+    return kind == SymbolKind::message || kind == SymbolKind::enumeration;
+  }
+  /// Whether a dotted name can go through it.
+  [[nodiscard]] bool is_scope() const {
+    return kind != SymbolKind::value && kind != SymbolKind::extension;
+  }
+  // Each is null for another kind.
+  [[nodiscard]] MessageDef* message() const { return as<MessageDef>(SymbolKind::message); }
+  [[nodiscard]] EnumDef* enumeration() const { return as<EnumDef>(SymbolKind::enumeration); }
+  [[nodiscard]] EnumValueDef* value() const { return as<EnumValueDef>(SymbolKind::value); }
+  [[nodiscard]] FieldDef* extension() const { return as<FieldDef>(SymbolKind::extension); }
+
+ private:
+  template <class Def>
+  [[nodiscard]] Def* as(SymbolKind wanted) const {
+    return kind == wanted ? static_cast<Def*>(def) : nullptr;
+  }
 };
 
-/// Every name that a schema declares, and which of them each file can see.
+/// The names that a schema declares. Fields, oneofs and methods are left out: they are most of a
+/// schema, and nothing refers to them.
 class Symbols {
  public:
-  /// `memory` must outlive this.
-  explicit Symbols(std::pmr::memory_resource* memory) : names_(memory), symbols_(memory) {}
+  /// Declares the file's package and those around it.
+  void add_package(const InputFile& file, std::string_view package);
+  /// Fails if the name is taken. The name must outlive this.
+  void add(const Symbol& symbol, const Site& site);
+  /// The same for a name that is not added.
+  void check_free(std::string_view full_name, const Site& site) const;
 
-  /// Declares the file's package. Its imports are in the order of its `dependency` list.
-  void add_file(const InputFile& file, std::vector<const InputFile*> imports);
-  /// Declares `site.name`, whose last part is `name`.
-  void add(const Site& site, std::string_view name, Symbol symbol = {});
-
-  /// The message or enum that `name` means at the site, by protobuf's scoping rules.
-  [[nodiscard]] const Symbol& find_type(std::string_view name, const Site& site);
-  [[nodiscard]] MessageDef& find_message(std::string_view name, const Site& site);
+  [[nodiscard]] const Symbol* find(std::string_view full_name) const;
   /// Null if the enum has no such value.
   [[nodiscard]] const EnumValueDef* find_value(const EnumDef& type, std::string_view name) const;
+  [[nodiscard]] const std::deque<Symbol>& all() const { return symbols_; }
 
  private:
   /// Small, so that the index of a large schema stays in the cache.
@@ -49,30 +64,14 @@ class Symbols {
   };
 
   [[nodiscard]] std::size_t slot_of(std::string_view full_name, std::uint32_t hash) const;
-  [[nodiscard]] const Symbol* find(std::string_view full_name) const;
   /// Adds the symbol, or else returns the earlier one of that name.
-  const Symbol* insert(std::string_view full_name, Symbol symbol);
-  void count_name(std::string_view full_name, const Site& site);
-  const Symbol* find_visible(std::string_view full_name, const InputFile& from);
-  bool sees(const InputFile& from, const Symbol& symbol, std::string_view full_name);
-  [[noreturn]] void fail_to_find(std::string_view name, const Site& site) const;
+  const Symbol* insert(const Symbol& symbol);
 
-  std::pmr::memory_resource* names_;
-  std::pmr::deque<Symbol> symbols_;
+  std::deque<Symbol> symbols_;
   std::vector<Slot> slots_ = std::vector<Slot>(256);  // A hash index, at most half full.
-  std::unordered_map<const InputFile*, std::vector<const InputFile*>> imports_;
-  std::size_t excess_of_names_ = 0;
-  std::size_t public_steps_ = 0;
-
-  // What `viewer_` is known to see. Public imports are followed only as far as a lookup needs.
-  const InputFile* viewer_ = nullptr;
-  std::vector<const InputFile*> visible_;
-  std::unordered_set<const InputFile*> visible_files_;
-  std::unordered_set<std::string_view> visible_packages_;
-  std::size_t followed_ = 0;
-
-  /// A name that the last lookup passed over, because its file is not imported.
-  const Symbol* hidden_ = nullptr;
 };
+
+[[nodiscard]] bool is_identifier(std::string_view name);
+[[noreturn]] void fail_as_defined_twice(std::string_view full_name, const Site& site);
 
 }  // namespace dynmsg::detail

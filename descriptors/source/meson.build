@@ -1,3 +1,10 @@
 library_sources += files(
-  'source_parser.cpp',
+  'constants.cpp',
+  'parse_field.cpp',
+  'parse_file.cpp',
+  'parse_types.cpp',
+  'parser.cpp',
+  'source_info.cpp',
+  'tokenizer.cpp',
+  'wire_fields.cpp',
 )

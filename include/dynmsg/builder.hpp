@@ -12,6 +12,13 @@
 
 namespace dynmsg {
 
+/// One fault of a schema. A plain value.
+struct SchemaError {
+  Error error;
+  /// For source, the faulty line and under it a caret, ready for a terminal. Otherwise empty.
+  std::string excerpt{};
+};
+
 /// Joins descriptor sets, `.proto` files, folders and other schemas into one `Schema`.
 ///
 /// Inputs may come in any order and import each other. Adding copies its arguments and cannot
@@ -22,8 +29,9 @@ class DYNMSG_API SchemaBuilder {
   /// Adds a `.proto` file with what it imports; or a folder's `.proto` files at any depth, or its
   /// binary sets if it has none; or a descriptor set or buf image, which is JSON if it is named
   /// `.json`, text if `.txtpb`, `.textproto`, `.textpb`, `.pbtxt` or `.prototxt`, and else binary.
+  /// A set may be compressed with gzip or zstd, and its name may then end in `.gz` or `.zst`.
   SchemaBuilder& add_path(const std::filesystem::path& path);
-  /// Adds a serialized `FileDescriptorSet`.
+  /// Adds a serialized `FileDescriptorSet` or `FileDescriptorProto`, which may be compressed.
   SchemaBuilder& add_bytes(std::string_view descriptor_set);
   /// Adds `.proto` source, which other files can import as `name`.
   SchemaBuilder& add_source(std::string_view name, std::string_view text);
@@ -41,6 +49,8 @@ class DYNMSG_API SchemaBuilder {
   /// Reads, links and validates all inputs. The error names the file and the element at fault,
   /// and has a line and column for source. A builder without inputs is an error too.
   [[nodiscard]] Result<Schema> build() const;
+  /// The same, and replaces `errors` with all that were found, up to 20. The first is the result's.
+  [[nodiscard]] Result<Schema> build(std::vector<SchemaError>& errors) const;
 
  private:
   enum class Kind : std::uint8_t { path, set, source, import_path, bundled, search_path };

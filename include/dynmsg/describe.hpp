@@ -28,6 +28,8 @@ enum class SourceExtent : std::uint8_t {
                                                      SourceExtent extent = SourceExtent::file);
 [[nodiscard]] DYNMSG_API std::string to_proto_source(Service service,
                                                      SourceExtent extent = SourceExtent::file);
+/// The `rpc` statement alone.
+[[nodiscard]] DYNMSG_API std::string to_proto_source(Method method);
 /// The whole file.
 [[nodiscard]] DYNMSG_API std::string to_proto_source(SchemaFile file);
 

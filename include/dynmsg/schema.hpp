@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -11,6 +12,9 @@
 #include <dynmsg/types.hpp>
 
 namespace dynmsg {
+
+/// Whether a descriptor set gets the comments and positions of its source.
+enum class SourceInfo : std::uint8_t { keep, drop };
 
 /// A closed, immutable set of types. Copies share it, and it is freed with the last `Schema`,
 /// `MessageType` or `DynamicMessage` that holds it. Any number of threads may use it at once.
@@ -42,6 +46,8 @@ class DYNMSG_API Schema {
 
   /// A self-contained `FileDescriptorSet` that loads to equal types.
   [[nodiscard]] std::string to_bytes() const;
+  /// The same, with or without the comments and positions that its files have.
+  [[nodiscard]] std::string to_bytes(SourceInfo source_info) const;
 
  private:
   explicit Schema(const detail::SchemaData* data) noexcept;

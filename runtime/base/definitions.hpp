@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <memory_resource>
 #include <string>
 #include <string_view>
@@ -24,17 +25,23 @@
 
 namespace dynmsg::detail {
 
+struct Annotations {
+  std::string_view leading_comments{};
+  std::string_view trailing_comments{};
+  std::string_view options{};  ///< The serialized options message.
+};
+inline constexpr Annotations no_annotations;
+
 struct ElementDef {
   std::string_view name;
   std::string_view full_name;
-  std::string_view leading_comments;
-  std::string_view trailing_comments;
-  std::string_view options;  ///< The serialized options message.
+  const Annotations* annotations = &no_annotations;
   const FileDef* file = nullptr;
 };
 
 struct EnumValueDef : ElementDef {
   std::int32_t number = 0;
+  std::string_view json_name;  ///< Unset unless the value's options state one.
   const EnumDef* parent = nullptr;
 };
 
@@ -44,6 +51,7 @@ struct EnumDef : ElementDef {
 
   // Derived.
   NameIndex<EnumValueDef> by_name;
+  NameIndex<EnumValueDef> by_json_name;        ///< Of the values that have one.
   std::vector<const EnumValueDef*> by_number;  ///< Ascending, without later aliases.
   std::uint64_t low_numbers = 0;               ///< Bit n: whether the number n is declared.
 
@@ -161,7 +169,8 @@ struct FileDef : ElementDef {
   std::string package;
   std::string edition;
   std::vector<const FileDef*> imports;
-  std::string descriptor;  ///< The serialized `FileDescriptorProto`.
+  std::string_view descriptor;           ///< The serialized `FileDescriptorProto`.
+  std::shared_ptr<SchemaMemory> memory;  ///< Holds that, and the file's comments and options.
   const SchemaData* schema = nullptr;
 };
 
@@ -173,6 +182,7 @@ struct SchemaData {
   std::pmr::deque<MessageDef> messages{memory.resource()};
   std::pmr::deque<EnumDef> enums{memory.resource()};
   std::pmr::deque<ServiceDef> services{memory.resource()};
+  std::string unknown_fields;  ///< Of the descriptor sets themselves.
 
   // Derived.
   NameIndex<MessageDef> messages_by_name;

@@ -10,9 +10,12 @@ class SchemaMemory {
  public:
   [[nodiscard]] std::pmr::memory_resource* resource() noexcept { return &parts_; }
 
+  [[nodiscard]] char* allocate_text(std::size_t size) {
+    return static_cast<char*>(parts_.allocate(size, 1));
+  }
   /// A copy, with a zero byte after it for the C interface.
   [[nodiscard]] std::string_view keep(std::string_view text) {
-    auto* copy = static_cast<char*>(parts_.allocate(text.size() + 1, 1));
+    char* copy = allocate_text(text.size() + 1);
     copy[text.copy(copy, text.size())] = '\0';
     return {copy, text.size()};
   }

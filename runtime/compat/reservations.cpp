@@ -4,8 +4,8 @@
 
 #include <dynmsg/message.hpp>
 
+#include "descriptors/input/input_file.hpp"
 #include "runtime/schema/option_messages.hpp"
-#include "runtime/schema/source_spelling.hpp"
 
 namespace dynmsg::detail {
 
@@ -36,7 +36,7 @@ void Reservations::read_types(MessageView holder, std::string_view list, std::st
   const bool are_enums = list == "enum_type";
   for (const Value element : holder.list(list)) {
     const auto type = element.as<MessageView>();
-    const std::string full_name = name_in(scope, type.get<std::string_view>("name"));
+    const std::string full_name = join_names(scope, type.get<std::string_view>("name"));
     Reserved& reserved = by_type_[full_name];
     for (const Value name : type.list("reserved_name")) {
       reserved.names.insert(name.as<std::string>());

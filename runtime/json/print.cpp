@@ -190,6 +190,9 @@ void Printer::enum_value(const EnumDef& type, std::int32_t number) {
   if (number == 0 && is_null_value(type)) return out_.append("null");
   const EnumValueDef* named = options_.enums_as_numbers ? nullptr : type.find(number);
   if (named == nullptr) return out_.append_integer(number);
+  if (named->json_name.data() != nullptr) [[unlikely]] {
+    return append_quoted(out_, named->json_name);
+  }
   out_.append('"');
   out_.append(named->name);
   out_.append('"');

@@ -113,7 +113,9 @@ bool Reader::enum_value(const FieldDef& field, Cell& out) {
   const EnumDef& type = *field.enumeration;
   const bool quoted = tokens_.peek() == '"';
   const std::string_view text = quoted ? tokens_.string() : tokens_.raw();
-  if (const EnumValueDef* named = quoted ? type.by_name.find(text) : nullptr) {
+  const EnumValueDef* named = quoted ? type.by_name.find(text) : nullptr;
+  if (named == nullptr && quoted) named = type.by_json_name.find(text);
+  if (named != nullptr) {
     out.bits = static_cast<std::uint64_t>(std::int64_t{named->number});
     return true;
   }

@@ -52,7 +52,7 @@ std::string_view Element<Def>::full_name() const noexcept {
 }
 template <class Def>
 Comments Element<Def>::comments() const noexcept {
-  return {def_->leading_comments, def_->trailing_comments};
+  return {def_->annotations->leading_comments, def_->annotations->trailing_comments};
 }
 template <class Def>
 SchemaFile Element<Def>::file() const noexcept {

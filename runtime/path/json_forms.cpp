@@ -10,10 +10,10 @@
 #include <dynmsg/json_writer.hpp>
 
 #include "runtime/base/access.hpp"
+#include "runtime/base/characters.hpp"
 #include "runtime/base/kinds.hpp"
 #include "runtime/base/utf8.hpp"
 #include "runtime/base/wording.hpp"
-#include "runtime/text/characters.hpp"
 #include "runtime/text/parse.hpp"
 
 namespace dynmsg::detail {

@@ -7,10 +7,10 @@
 #include <dynmsg/text.hpp>
 
 #include "runtime/base/access.hpp"
+#include "runtime/base/characters.hpp"
 #include "runtime/base/kinds.hpp"
 #include "runtime/base/wording.hpp"
 #include "runtime/path/json_forms.hpp"
-#include "runtime/text/characters.hpp"
 
 namespace dynmsg::detail {
 

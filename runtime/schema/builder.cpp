@@ -8,10 +8,12 @@
 #include "descriptors/compile.hpp"
 #include "descriptors/input/read_file.hpp"
 #include "runtime/base/access.hpp"
+#include "runtime/base/limits.hpp"
+#include "runtime/io/compression.hpp"
 #include "runtime/schema/bundled.hpp"
 #include "runtime/schema/option_messages.hpp"
 #include "runtime/schema/schema_files.hpp"
-#include "runtime/schema/written_sets.hpp"
+#include "runtime/schema/text_sets.hpp"
 
 namespace dynmsg {
 namespace {
@@ -19,23 +21,45 @@ namespace {
 namespace fs = std::filesystem;
 using detail::has_extension;
 using detail::list_files;
-using detail::WrittenSet;
+using detail::TextSet;
 
 struct Gathered : detail::SchemaInputs {
-  std::vector<WrittenSet> written_sets;
+  std::vector<TextSet> text_sets;
 };
+
+/// The bytes themselves, unless they are compressed.
+Result<std::string_view> decompressed(Gathered& inputs, std::string_view bytes) {
+  detail::InputBuffer packed(detail::memory_source(bytes.substr(0, 4096)));
+  const Result<Compression> compression = detail::detect_compression(packed);
+  if (!compression) return compression.error();
+  if (*compression == Compression::none) return bytes;
+  packed = detail::InputBuffer(detail::memory_source(bytes));
+  detail::InputBuffer plain(detail::decompressing(packed, *compression));
+  const Result<bool> has_more = plain.fill(detail::size_ceiling + 1);
+  if (!has_more) return has_more.error();
+  if (*has_more) return detail::too_large(detail::size_ceiling);
+  return std::string_view(inputs.storage.emplace_back(plain.window()));
+}
+
+/// `path` is empty for a set from memory.
+Result<void> gather_bytes(Gathered& inputs, const fs::path& path, std::string_view stored) {
+  const Result<std::string_view> bytes = decompressed(inputs, stored);
+  if (!bytes) return bytes.error().with_file(path.string());
+  const fs::path name = has_extension(path, {".gz", ".zst"}) ? path.stem() : path;
+  if (has_extension(name, {".json"})) {
+    inputs.text_sets.push_back({TextSet::Format::json, path.string(), *bytes});
+  } else if (has_extension(name, {".txtpb", ".textproto", ".textpb", ".pbtxt", ".prototxt"})) {
+    inputs.text_sets.push_back({TextSet::Format::text, path.string(), *bytes});
+  } else {
+    inputs.sets.push_back({path.string(), *bytes});
+  }
+  return {};
+}
 
 Result<void> gather_set(Gathered& inputs, const fs::path& path) {
   Result<std::string> bytes = detail::read_schema_file(path);
   if (!bytes) return bytes.error();
-  if (has_extension(path, {".json"})) {
-    inputs.written_sets.push_back({WrittenSet::Format::json, path.string(), std::move(*bytes)});
-  } else if (has_extension(path, {".txtpb", ".textproto", ".textpb", ".pbtxt", ".prototxt"})) {
-    inputs.written_sets.push_back({WrittenSet::Format::text, path.string(), std::move(*bytes)});
-  } else {
-    inputs.sets.push_back({path.string(), std::move(*bytes)});
-  }
-  return {};
+  return gather_bytes(inputs, path, inputs.storage.emplace_back(std::move(*bytes)));
 }
 
 Result<void> gather_folder(Gathered& inputs, const fs::path& folder, bool may_be_empty) {
@@ -100,12 +124,34 @@ Result<void> gather_search_path(Gathered& inputs) {
   inputs.with_standard_files = true;
   // A program that brings its own schemas works where the bundled ones are not installed.
   const bool has_others = !inputs.sets.empty() || !inputs.sources.empty() ||
-                          !inputs.paths.empty() || !inputs.written_sets.empty();
+                          !inputs.paths.empty() || !inputs.text_sets.empty();
   if (has_others && !detail::find_bundled_folder()) return {};
   return gather_bundled(inputs);
 }
 
+Result<Schema> compile_gathered(Gathered& inputs, std::vector<SchemaError>* errors) {
+  if (const Result<void> added = add_text_sets(inputs, inputs.text_sets); !added) {
+    return added.error();
+  }
+  const Result<detail::SchemaHold> schema =
+      detail::compile_schema(inputs, detail::option_reader(), detail::Purpose::use, errors);
+  if (!schema) return schema.error();
+  if ((*schema)->files.empty()) {
+    return Error(ErrorCode::invalid_argument, "there are no schema files to load");
+  }
+  return detail::Access::make<Schema>(schema->get());
+}
+
 }  // namespace
+
+// Unlike a builder, this need not copy the set.
+Result<Schema> Schema::from_bytes(std::string_view descriptor_set) {
+  Gathered inputs;
+  if (const Result<void> added = gather_bytes(inputs, {}, descriptor_set); !added) {
+    return added.error();
+  }
+  return compile_gathered(inputs, nullptr);
+}
 
 SchemaBuilder& SchemaBuilder::add(Kind kind, std::string_view name, std::string_view content) {
   inputs_.push_back({kind, std::string(name), std::string(content)});
@@ -131,28 +177,27 @@ SchemaBuilder& SchemaBuilder::add_bundled() { return add(Kind::bundled); }
 SchemaBuilder& SchemaBuilder::add_search_path() { return add(Kind::search_path); }
 
 Result<Schema> SchemaBuilder::build() const {
+  std::vector<SchemaError> errors;
+  return build(errors);
+}
+
+Result<Schema> SchemaBuilder::build(std::vector<SchemaError>& errors) const {
+  errors.clear();
   Gathered inputs;
-  for (const Input& input : inputs_) {
-    Result<void> added;
-    switch (input.kind) {
-      case Kind::path: added = gather_path(inputs, input.name); break;
-      case Kind::set: inputs.sets.push_back({input.name, input.content}); break;
-      case Kind::source: inputs.sources.push_back({input.name, input.content}); break;
-      case Kind::import_path: added = gather_import_path(inputs, input.name); break;
+  Result<void> added;
+  for (auto input = inputs_.begin(); added && input != inputs_.end(); ++input) {
+    switch (input->kind) {
+      case Kind::path: added = gather_path(inputs, input->name); break;
+      case Kind::set: added = gather_bytes(inputs, {}, input->content); break;
+      case Kind::source: inputs.sources.push_back({input->name, input->content}); break;
+      case Kind::import_path: added = gather_import_path(inputs, input->name); break;
       case Kind::bundled: added = gather_bundled(inputs); break;
       case Kind::search_path: added = gather_search_path(inputs); break;
     }
-    if (!added) return added.error();
   }
-  if (const Result<void> added = add_written_sets(inputs, inputs.written_sets); !added) {
-    return added.error();
-  }
-  const Result<detail::SchemaHold> schema = detail::compile_schema(inputs, detail::option_reader());
-  if (!schema) return schema.error();
-  if ((*schema)->files.empty()) {
-    return Error(ErrorCode::invalid_argument, "there are no schema files to load");
-  }
-  return detail::Access::make<Schema>(schema->get());
+  Result<Schema> schema = added ? compile_gathered(inputs, &errors) : added.error();
+  if (!schema && errors.empty()) errors.push_back({schema.error()});
+  return schema;
 }
 
 }  // namespace dynmsg

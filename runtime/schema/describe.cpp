@@ -127,6 +127,10 @@ std::string to_proto_source(Service service, SourceExtent extent) {
   return source_of(*Access::def(service).file, service.full_name(), extent);
 }
 
+std::string to_proto_source(Method method) {
+  return source_of(*Access::def(method).file, method.full_name(), SourceExtent::definition);
+}
+
 std::string to_proto_source(SchemaFile file) {
   const PrintedFile printed = detail::print_source(Access::def(file), {});
   Pieces pieces;

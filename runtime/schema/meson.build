@@ -20,5 +20,5 @@ library_sources += files(
   'short_names.cpp',
   'source_printer.cpp',
   'source_spelling.cpp',
-  'written_sets.cpp',
+  'text_sets.cpp',
 )

@@ -3,7 +3,6 @@
 #include <string_view>
 
 #include <dynmsg/message.hpp>
-#include <dynmsg/text.hpp>
 
 #include "runtime/base/access.hpp"
 
@@ -33,9 +32,11 @@ Result<DynamicMessage> parse_options(const MessageDef& type, std::string_view by
   return Access::make<MessageType>(&type).parse(bytes, {.allow_partial = true});
 }
 
-Result<std::string> canonical(const Result<DynamicMessage>& options) {
+Result<std::string> check_options(const MessageDef& type, std::string_view bytes,
+                                  bool wants_bytes) {
+  const Result<DynamicMessage> options = parse_options(type, bytes);
   if (!options) return options.error();
-  return options->canonical_bytes();
+  return wants_bytes ? options->canonical_bytes() : std::string();
 }
 
 const MessageDef& builtin_type(std::string_view full_name) {
@@ -46,23 +47,12 @@ DynamicMessage options_of(const ElementDef& element, std::string_view type_name)
   const MessageDef* type = element.file->schema->messages_by_name.find(type_name);
   if (type == nullptr) type = &builtin_type(type_name);
   // Loading has read these bytes with the same type.
-  return parse_options(*type, element.options).value();
+  return parse_options(*type, element.annotations->options).value();
 }
 
 }  // namespace
 
-OptionReader option_reader() noexcept {
-  return {
-      .from_text =
-          [](const MessageDef& type, std::string_view text) {
-            return canonical(
-                from_text(Access::make<MessageType>(&type), text, {.allow_partial = true}));
-          },
-      .from_bytes = [](const MessageDef& type,
-                       std::string_view bytes) { return canonical(parse_options(type, bytes)); },
-      .builtin_type = builtin_type,
-  };
-}
+OptionReader option_reader() noexcept { return {check_options, builtin_type}; }
 
 const Schema& descriptor_schema() {
   static const Schema schema = Access::make<Schema>(

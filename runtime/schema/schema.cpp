@@ -9,9 +9,10 @@
 #include <dynmsg/builder.hpp>
 #include <dynmsg/diagnostics.hpp>
 
+#include "descriptors/source/descriptor.hpp"
+#include "descriptors/source/wire_fields.hpp"
 #include "runtime/base/access.hpp"
 #include "runtime/base/wording.hpp"
-#include "runtime/wire/reader.hpp"
 
 namespace dynmsg {
 namespace {
@@ -80,9 +81,6 @@ Result<Handle> find(const std::pmr::deque<Def>& defs, std::string_view name,
 Result<Schema> Schema::load(const std::filesystem::path& path) {
   return SchemaBuilder().add_path(path).build();
 }
-Result<Schema> Schema::from_bytes(std::string_view descriptor_set) {
-  return SchemaBuilder().add_bytes(descriptor_set).build();
-}
 Result<Schema> Schema::bundled() { return SchemaBuilder().add_bundled().build(); }
 
 Schema::Schema(const detail::SchemaData* data) noexcept : data_(data) { data_->retain(); }
@@ -120,12 +118,26 @@ std::vector<SchemaFile> Schema::files() const {
   return files;
 }
 
-std::string Schema::to_bytes() const {
+std::string Schema::to_bytes() const { return to_bytes(SourceInfo::keep); }
+
+std::string Schema::to_bytes(SourceInfo source_info) const {
+  std::size_t size = data_->unknown_fields.size();
+  for (const detail::FileDef& file : data_->files) size += file.descriptor.size() + 6;
   std::string set;
+  set.reserve(size);
+  detail::FieldWriter out(set);
   for (const detail::FileDef& file : data_->files) {
-    detail::append_field(
-        set, {.number = 1, .wire_type = WireType::length_delimited, .bytes = file.descriptor});
+    if (source_info == SourceInfo::keep) {
+      out.delimited(1, file.descriptor);
+      continue;
+    }
+    out.nested(1, [&] {
+      for (detail::FieldScanner field(file.descriptor); field.next();) {
+        if (field.number() != detail::FileProto::source_info_field) out.raw(field.whole());
+      }
+    });
   }
+  out.raw(data_->unknown_fields);
   return set;
 }
 

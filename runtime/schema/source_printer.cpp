@@ -11,6 +11,8 @@
 
 #include <dynmsg/schema.hpp>
 
+#include "descriptors/input/input_file.hpp"
+#include "descriptors/source/constants.hpp"
 #include "runtime/base/wording.hpp"
 #include "runtime/schema/option_messages.hpp"
 #include "runtime/schema/source_spelling.hpp"
@@ -30,13 +32,9 @@ std::string lower_case(std::string_view text) {
   return out;
 }
 
-std::string usual_json_name(std::string_view name) {
-  std::string out;
-  for (std::size_t i = 0; i < name.size(); ++i) {
-    const bool raise = i > 0 && name[i - 1] == '_' && name[i] >= 'a' && name[i] <= 'z';
-    if (name[i] != '_') out += raise ? static_cast<char>(name[i] - 'a' + 'A') : name[i];
-  }
-  return out;
+std::string_view visibility_of(const Node& type) {
+  if (!type.proto.has("visibility") || type.text("visibility") == "VISIBILITY_UNSET") return "";
+  return type.text("visibility") == "VISIBILITY_LOCAL" ? "local " : "export ";
 }
 
 std::string range_text(const Node& range, std::int32_t past_end, std::int32_t most) {
@@ -51,7 +49,7 @@ struct SourceScope {
   SourceScope(std::string_view scope_name, std::vector<Node> declared)
       : name(scope_name), messages(std::move(declared)) {
     for (const Node& type : messages)
-      by_name.emplace('.' + name_in(name, type.text("name")), &type);
+      by_name.emplace('.' + join_names(name, type.text("name")), &type);
   }
 
   std::string name;
@@ -67,9 +65,8 @@ class Printer {
       : file_(file), root_{proto, {}}, wanted_(wanted), out_(proto), spelling_(*file.schema) {}
 
   PrintedFile print() {
-    constexpr int edition_number = 14;
     const bool editions = !file_.edition.starts_with("proto");
-    out_.statement(editions ? Node{root_.proto, {edition_number}} : root_.part("syntax"),
+    out_.statement(root_.part("syntax"),
                    fmt::format("{} = \"{}\"", editions ? "edition" : "syntax", file_.edition));
     out_.blank_line();
     if (!file_.package.empty()) out_.statement(root_.part("package"), "package " + file_.package);
@@ -111,6 +108,9 @@ class Printer {
     for (std::size_t i = 0; const Value name : root_.proto.list("dependency")) {
       out_.line(fmt::format("import {}{};", kinds[i++], quote(name.as<std::string_view>())));
     }
+    for (const Value name : root_.proto.list("option_dependency")) {
+      out_.line(fmt::format("import option {};", quote(name.as<std::string_view>())));
+    }
   }
 
   std::vector<std::string> options(const Node& node, std::string_view scope) {
@@ -147,7 +147,8 @@ class Printer {
   void types(const Node& parent, SourceScope& scope, AfterEach after_each) {
     for (const Node& node : scope.messages) {
       if (scope.printed.contains(&node)) continue;
-      message(node, scope.name, fmt::format("message {}", node.text("name")));
+      message(node, scope.name,
+              fmt::format("{}message {}", visibility_of(node), node.text("name")));
       after_each();
     }
     for (const Node& node : parent.children("enum_type")) {
@@ -165,7 +166,7 @@ class Printer {
       out_.blank_line();
       out_.open("extend " + spelling_.type_name(extendee, scope.name));
       for (; i < fields.size() && fields[i].text("extendee") == extendee; ++i) {
-        piece_.defines.push_back(name_in(scope.name, fields[i].text("name")));
+        piece_.defines.push_back(join_names(scope.name, fields[i].text("name")));
         field(fields[i], scope);
       }
       out_.close();
@@ -174,7 +175,7 @@ class Printer {
   }
 
   void message(const Node& node, std::string_view outer, const std::string& head) {
-    SourceScope scope(name_in(outer, node.text("name")), node.children("nested_type"));
+    SourceScope scope(join_names(outer, node.text("name")), node.children("nested_type"));
     definition(node, scope.name, head, [&] {
       members(node, scope);
       const bool is_set =
@@ -237,7 +238,7 @@ class Printer {
                                                            : printable(text)));
     }
     if (field.proto.has("json_name") && !field.proto.has("extendee") &&
-        field.text("json_name") != usual_json_name(field.text("name"))) {
+        field.text("json_name") != default_json_name(field.text("name"))) {
       all.push_back("json_name = " + quote(field.text("json_name")));
     }
     return all;
@@ -279,8 +280,8 @@ class Printer {
   }
 
   void enumeration(const Node& node, std::string_view outer) {
-    definition(node, name_in(outer, node.text("name")), fmt::format("enum {}", node.text("name")),
-               [&] {
+    definition(node, join_names(outer, node.text("name")),
+               fmt::format("{}enum {}", visibility_of(node), node.text("name")), [&] {
                  for (const Node& value : node.children("value")) {
                    out_.statement(value, fmt::format("{} = {}{}", value.text("name"),
                                                      value.proto.get<std::int32_t>("number"),
@@ -291,7 +292,7 @@ class Printer {
   }
 
   void service(const Node& node) {
-    const std::string name = name_in(file_.package, node.text("name"));
+    const std::string name = join_names(file_.package, node.text("name"));
     definition(node, name, fmt::format("service {}", node.text("name")), [&] {
       for (const Node& method : node.children("method")) {
         const auto side = [&](const char* streams, const char* type) {
@@ -301,14 +302,18 @@ class Printer {
         const std::string head = fmt::format("rpc {}({}) returns ({})", method.text("name"),
                                              side("client_streaming", "input_type"),
                                              side("server_streaming", "output_type"));
-        if (!method.proto.has("options")) {
+        if (method.proto.has("options")) out_.blank_line();
+        const std::size_t start = out_.size();
+        if (method.proto.has("options")) {
+          out_.open(method, head);
+          option_statements(method, name);
+          out_.close();
+        } else {
           out_.statement(method, head);
-          continue;
         }
-        out_.blank_line();
-        out_.open(method, head);
-        option_statements(method, name);
-        out_.close();
+        if (join_names(name, method.text("name")) == wanted_) {
+          result_.wanted = out_.unindented_since(start);
+        }
       }
     });
   }

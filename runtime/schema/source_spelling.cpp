@@ -6,66 +6,12 @@
 
 #include <dynmsg/format.hpp>
 
+#include "descriptors/input/input_file.hpp"
 #include "runtime/base/access.hpp"
 #include "runtime/base/kinds.hpp"
 
 namespace dynmsg::detail {
 namespace {
-
-// An older descriptor.proto knows no features, so they arrive as unknown fields of the options.
-constexpr std::array<std::pair<std::string_view, std::int32_t>, 9> features_numbers{{
-    {"FileOptions", 50},
-    {"MessageOptions", 12},
-    {"FieldOptions", 21},
-    {"OneofOptions", 1},
-    {"EnumOptions", 7},
-    {"EnumValueOptions", 2},
-    {"ServiceOptions", 34},
-    {"MethodOptions", 35},
-    {"ExtensionRangeOptions", 50},
-}};
-
-struct Feature {
-  std::string_view name;
-  std::array<std::string_view, 4> values;  ///< From number 1 on.
-};
-
-// From number 1 on.
-constexpr std::array<Feature, 8> features{{
-    {"field_presence", {"EXPLICIT", "IMPLICIT", "LEGACY_REQUIRED"}},
-    {"enum_type", {"OPEN", "CLOSED"}},
-    {"repeated_field_encoding", {"PACKED", "EXPANDED"}},
-    {"utf8_validation", {"", "VERIFY", "NONE"}},
-    {"message_encoding", {"LENGTH_PREFIXED", "DELIMITED"}},
-    {"json_format", {"ALLOW", "LEGACY_BEST_EFFORT"}},
-    {"enforce_naming_style", {"STYLE2024", "STYLE_LEGACY"}},
-    {"default_symbol_visibility", {"EXPORT_ALL", "EXPORT_TOP_LEVEL", "LOCAL_ALL", "STRICT"}},
-}};
-
-bool holds_features(const MessageType& options, const UnknownField& field) {
-  return field.wire_type == WireType::length_delimited &&
-         std::count(features_numbers.begin(), features_numbers.end(),
-                    std::pair(options.name(), field.number)) > 0;
-}
-
-/// Whether all of them have names.
-bool assign_features(SpelledOptions& out, std::string_view bytes) {
-  const auto settings = split_fields(bytes);
-  if (!settings) return false;
-  bool complete = true;
-  for (const UnknownField& setting : *settings) {
-    const auto index = static_cast<std::size_t>(setting.number - 1);
-    const std::uint64_t value = setting.value - 1;
-    if (index < features.size() && value < features[index].values.size() &&
-        !features[index].values[value].empty()) {
-      out.assignments.push_back(
-          fmt::format("features.{} = {}", features[index].name, features[index].values[value]));
-    } else {
-      complete = false;
-    }
-  }
-  return complete;
-}
 
 /// Whether a parser would take the word for something other than the start of a type's name.
 bool is_keyword(std::string_view word) {
@@ -77,23 +23,14 @@ bool is_keyword(std::string_view word) {
                      [&](const KindInfo& kind) { return kind.name == word; });
 }
 
-std::string_view outer_scope(std::string_view scope) {
-  const std::size_t dot = scope.rfind('.');
-  return scope.substr(0, dot == std::string_view::npos ? 0 : dot);
-}
-
 }  // namespace
-
-std::string name_in(std::string_view scope, std::string_view name) {
-  return scope.empty() ? std::string(name) : fmt::format("{}.{}", scope, name);
-}
 
 SourceSpelling::SourceSpelling(const SchemaData& schema) : schema_(schema) {
   const auto add_names = [&](const auto& elements) {
     for (const ElementDef& element : elements) names_.insert(element.full_name);
   };
   for (const FileDef& file : schema.files) {
-    for (std::string_view part = file.package; !part.empty(); part = outer_scope(part)) {
+    for (std::string_view part = file.package; !part.empty(); part = enclosing_scope(part)) {
       names_.insert(part);
     }
   }
@@ -115,12 +52,13 @@ SourceSpelling::SourceSpelling(const SchemaData& schema) : schema_(schema) {
 // A compiler looks for a name's first part in each scope, from the innermost outwards.
 std::string SourceSpelling::shortest_name(std::string_view full_name, std::string_view scope,
                                           bool may_shorten) const {
-  for (std::string_view home = may_shorten ? outer_scope(full_name) : "";;
-       home = outer_scope(home)) {
+  for (std::string_view home = may_shorten ? enclosing_scope(full_name) : "";;
+       home = enclosing_scope(home)) {
     const std::string_view name = full_name.substr(home.empty() ? 0 : home.size() + 1);
     const std::string_view first = name.substr(0, name.find('.'));
     std::string_view found = scope;
-    while (!found.empty() && !names_.contains(name_in(found, first))) found = outer_scope(found);
+    while (!found.empty() && !names_.contains(join_names(found, first)))
+      found = enclosing_scope(found);
     if (found == home && !is_keyword(first)) return std::string(name);
     if (home.empty()) return fmt::format(".{}", full_name);
   }
@@ -132,29 +70,28 @@ std::string SourceSpelling::type_name(std::string_view target, std::string_view 
   return shortest_name(target, scope, true);
 }
 
+void SourceSpelling::assign(SpelledOptions& out, const std::string& prefix, Field field,
+                            Value value, std::string_view scope) {
+  std::string name = prefix + std::string(field.name());
+  if (field.is_extension()) {
+    references_.push_back(&Access::def(field));
+    name = fmt::format("{}({})", prefix, shortest_name(field.full_name(), scope, false));
+  }
+  if (field.is_list()) {
+    for (const Value element : value.as<ListView>()) {
+      out.assignments.push_back(fmt::format("{} = {}", name, element));
+    }
+  } else if (name == "features" && value.kind() == ValueKind::message) {
+    assign(out, "features.", value.as<MessageView>(), scope);
+  } else {
+    out.assignments.push_back(fmt::format("{} = {}", name, value));
+  }
+}
+
 void SourceSpelling::assign(SpelledOptions& out, const std::string& prefix, MessageView options,
                             std::string_view scope) {
-  for (const auto [field, value] : options.fields()) {
-    std::string name = prefix + std::string(field.name());
-    if (field.is_extension()) {
-      references_.push_back(&Access::def(field));
-      name = fmt::format("{}({})", prefix, shortest_name(field.full_name(), scope, false));
-    }
-    if (field.is_list()) {
-      for (const Value element : value.as<ListView>()) {
-        out.assignments.push_back(fmt::format("{} = {}", name, element));
-      }
-    } else if (name == "features" && value.kind() == ValueKind::message) {
-      assign(out, "features.", value.as<MessageView>(), scope);
-    } else {
-      out.assignments.push_back(fmt::format("{} = {}", name, value));
-    }
-  }
-  for (const UnknownField& field : options.unknown_fields()) {
-    if (!holds_features(options.type(), field) || !assign_features(out, field.bytes)) {
-      out.unknown.push_back(field.number);
-    }
-  }
+  for (const auto [field, value] : options.fields()) assign(out, prefix, field, value, scope);
+  for (const UnknownField& field : options.unknown_fields()) out.unknown.push_back(field.number);
 }
 
 SpelledOptions SourceSpelling::options(MessageView element, std::string_view scope) {
@@ -162,14 +99,14 @@ SpelledOptions SourceSpelling::options(MessageView element, std::string_view sco
   if (!element.has("options")) return out;
   const auto plain = element.get<MessageView>("options");
   // Only the schema's own version of the options type has its custom options.
-  if (const MessageDef* own = schema_.messages_by_name.find(plain.type().full_name())) {
-    const auto custom = plain.convert_to(Access::make<MessageType>(own), {.allow_partial = true});
-    if (custom) {
-      assign(out, "", custom->view(), scope);
-      return out;
-    }
+  const MessageDef* own = schema_.messages_by_name.find(plain.type().full_name());
+  const Result<DynamicMessage> custom = plain.convert_to(
+      own != nullptr ? Access::make<MessageType>(own) : plain.type(), {.allow_partial = true});
+  assign(out, "", custom ? custom->view() : plain, scope);
+  // That version may be older than a standard option.
+  for (const auto [field, value] : plain.fields()) {
+    if (std::erase(out.unknown, field.number()) > 0) assign(out, "", field, value, scope);
   }
-  assign(out, "", plain, scope);
   return out;
 }
 

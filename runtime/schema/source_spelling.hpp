@@ -11,8 +11,6 @@
 
 namespace dynmsg::detail {
 
-[[nodiscard]] std::string name_in(std::string_view scope, std::string_view name);
-
 /// The options of one element.
 struct SpelledOptions {
   std::vector<std::string> assignments;  ///< Each as `name = value`.
@@ -34,6 +32,8 @@ class SourceSpelling {
  private:
   [[nodiscard]] std::string shortest_name(std::string_view full_name, std::string_view scope,
                                           bool may_shorten) const;
+  void assign(SpelledOptions& out, const std::string& prefix, Field field, Value value,
+              std::string_view scope);
   void assign(SpelledOptions& out, const std::string& prefix, MessageView options,
               std::string_view scope);
 

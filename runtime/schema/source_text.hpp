@@ -9,6 +9,7 @@
 
 #include <dynmsg/message.hpp>
 
+#include "descriptors/source/descriptor.hpp"
 #include "runtime/base/wording.hpp"
 
 namespace dynmsg::detail {
@@ -45,7 +46,11 @@ class SourceText {
       const auto location = element.as<MessageView>();
       if (!location.has("leading_comments") && !location.has("trailing_comments")) continue;
       const auto path = location.list("path").span<std::int32_t>();
-      locations_.emplace(std::vector(path.begin(), path.end()), location);
+      std::vector steps(path.begin(), path.end());
+      // buf puts the edition's statement under its own field, and protoc under `syntax`.
+      if (steps.size() == 1 && steps[0] == FileProto::edition_field)
+        steps[0] = FileProto::syntax_field;
+      locations_.emplace(std::move(steps), location);
     }
   }
 

@@ -7,7 +7,7 @@
 
 #include <dynmsg/file_format.hpp>
 
-#include "runtime/text/characters.hpp"
+#include "runtime/base/characters.hpp"
 
 namespace dynmsg {
 namespace {

@@ -8,9 +8,9 @@
 
 #include <fmt/format.h>
 
+#include "runtime/base/characters.hpp"
 #include "runtime/base/wording.hpp"
 #include "runtime/json/base64.hpp"
-#include "runtime/text/characters.hpp"
 
 namespace dynmsg::detail {
 namespace {

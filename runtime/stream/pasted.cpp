@@ -4,11 +4,11 @@
 
 #include <dynmsg/pasted.hpp>
 
+#include "runtime/base/characters.hpp"
 #include "runtime/base/text_input.hpp"
 #include "runtime/base/utf8.hpp"
 #include "runtime/base/wording.hpp"
 #include "runtime/json/base64.hpp"
-#include "runtime/text/characters.hpp"
 
 namespace dynmsg {
 namespace detail {

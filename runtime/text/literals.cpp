@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "runtime/base/characters.hpp"
 #include "runtime/base/utf8.hpp"
-#include "runtime/text/characters.hpp"
 
 namespace dynmsg::detail {
 namespace {

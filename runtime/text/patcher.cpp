@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/text/characters.hpp"
+#include "runtime/base/characters.hpp"
 
 namespace dynmsg::detail {
 namespace {

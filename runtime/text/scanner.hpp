@@ -7,7 +7,7 @@
 
 #include <dynmsg/error.hpp>
 
-#include "runtime/text/characters.hpp"
+#include "runtime/base/characters.hpp"
 
 namespace dynmsg::detail {
 

@@ -267,9 +267,28 @@ TEST_CASE("an invalid descriptor is an error that names the file and the element
 TEST_CASE("bytes that are not a descriptor set are an error with advice") {
   CHECK(contains(Schema::from_bytes("").error().message(), "empty"));
   CHECK(contains(Schema::from_bytes("syntax = \"proto3\";").error().hint(), "looks like text"));
-  CHECK(contains(Schema::from_bytes(from_hex("1f8b0800")).error().hint(), "compressed"));
+  CHECK(contains(Schema::from_bytes(from_hex("1f8b0800")).error().message(), "gzip"));
   CHECK(contains(Schema::from_bytes(from_hex("0801")).error().message(), "not a descriptor set"));
   CHECK(contains(Schema::from_bytes(from_hex("0a00")).error().message(), "has no name"));
+}
+
+TEST_CASE("damage in a set has its byte offset") {
+  // A file "a" with a message whose name claims 9 bytes, from byte 7 on.
+  const Error error = Schema::from_bytes(from_hex("0a080a016122030a094d")).error();
+  CHECK(error.place().offset == 7U);
+}
+
+TEST_CASE("a set keeps the fields that the reader does not know") {
+  // Field 99 = 1 is in a field, its message, its file and the set. The first file is unchanged,
+  // and the second is written anew, since its type's name "N" is relative.
+  const std::string unchanged =
+      from_hex("0a1a0a016122120a014d120a0a016618012805980601980601980601");
+  const std::string relative =
+      from_hex("0a1b0a016222130a014e120b0a0166180132014e980601980601980601");
+  const std::string absolute =
+      from_hex("0a1e0a016222160a014e120e0a01661801280b32022e4e980601980601980601");
+  const std::string own = from_hex("980601");
+  CHECK(Schema::from_bytes(unchanged + relative + own)->to_bytes() == unchanged + absolute + own);
 }
 
 TEST_CASE("a set with any one byte damaged loads to usable types or gives an error") {
@@ -381,7 +400,7 @@ TEST_CASE("features are inherited from the file, and overridden by an element") 
 TEST_CASE("other editions and unknown feature values are refused") {
   auto file = file_of(edition_file);
   SECTION("a later edition") {
-    set_edition(file, 1002);
+    set_edition(file, 1003);
     CHECK(error_of({file}).code() == ErrorCode::unsupported);
   }
   SECTION("no edition") {

@@ -5,3 +5,12 @@ test_programs += {
   },
 }
 subdir('bundled')
+
+test(
+  'protoc',
+  find_program('python3'),
+  args: ['-B', files('protoc_test.py')],
+  depends: dynmsg_cli,
+  env: {'DYNMSG_PROGRAM': dynmsg_cli.full_path()},
+  timeout: 600,
+)

@@ -1,8 +1,11 @@
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
+
+#include <fmt/format.h>
 
 #include <dynmsg/dynmsg.hpp>
 
@@ -158,16 +161,86 @@ TEST_CASE("source nested too deeply is refused before it is parsed") {
   CHECK(compile(proto3 + "// " + std::string(1000, '{')));
 }
 
-TEST_CASE("editions source loads, or the error suggests a descriptor set") {
-  const Result<Schema> schema = compile(R"(
-    edition = "2023";
-    message M { int32 f = 1 [features.field_presence = IMPLICIT]; })");
-  if (schema) {
-    CHECK_FALSE(schema->message("M")->field("f").has_presence());
-  } else {
-    CHECK(schema.error().code() == ErrorCode::unsupported);
-    CHECK(contains(schema.error().hint(), "descriptor set"));
+TEST_CASE("source can use each edition") {
+  for (const std::string edition : {"2023", "2024", "2026"}) {
+    const MessageType type = type_m("edition = '" + edition + R"(';
+      message M { int32 a = 1 [features.field_presence = IMPLICIT]; int32 b = 2; })");
+    CHECK_FALSE(type.field("a").has_presence());
+    CHECK(type.field("b").has_presence());
+    CHECK(type.file().edition() == edition);
   }
+}
+
+TEST_CASE("source with an edition must keep the rules that protoc adds for it") {
+  const std::string json = "import option 'google/protobuf/json_options.proto';";
+  const std::string name = " [(pb.enumvalue.json).string = ";
+  const std::vector<std::array<std::string, 3>> cases{
+      {"2023", "message M { repeated int32 a = 1 [packed = true]; }", "no option packed"},
+      {"2023", "message M { option features.enum_type = OPEN; }", "not meant for any message"},
+      {"2023", "option features.enforce_naming_style = STYLE2024;", "cannot be used in edition"},
+      {"2023", "message M { int32 a = 1 [features.utf8_validation = NONE]; }", "only a string"},
+      {"2024", "message m {}", "not in TitleCase"},
+      {"2024", "option java_multiple_files = true;", "cannot be used in edition"},
+      {"2024", json + "enum E { A = 0" + name + "'a']; }", "cannot be used in edition"},
+      {"2026", json + "enum E { A = 0" + name + "'B']; B = 1; }", "already used by B"},
+      {"2026", "message M { int32 a = 1; bool has_a = 2; }", "would clash"},
+      {"2026", "message M { export message N {} }", "cannot be exported"},
+  };
+  for (const auto& [edition, body, cause] : cases) {
+    CAPTURE(body);
+    CHECK_THAT(compile(fmt::format("edition = '{}'; {}", edition, body)).error().message(),
+               Catch::Contains(cause));
+  }
+}
+
+TEST_CASE("another file can use only the types that are exported and imported") {
+  const auto use = [](const std::string& import, const std::string& type) {
+    return SchemaBuilder()
+        .add_source("a.proto", "edition = '2024'; message A { message In {} } local message L {}")
+        .add_source("b.proto", "edition = '2024'; " + import + " message B { " + type + " f = 1; }")
+        .build();
+  };
+  CHECK(use("import 'a.proto';", "A"));
+  CHECK(contains(use("import 'a.proto';", "A.In").error().message(), "is local to a.proto"));
+  CHECK(contains(use("import 'a.proto';", "L").error().message(), "is local to a.proto"));
+  CHECK(contains(use("import option 'a.proto';", "A").error().message(), "defined in a.proto"));
+}
+
+TEST_CASE("an error names the file that has a type, even if that comes later") {
+  const Result<Schema> schema =
+      SchemaBuilder()
+          .add_source("a.proto", proto3 + "package p; message A { B.C c = 1; }")
+          .add_source("b.proto", proto3 + "package p; message B { message C {} }")
+          .build();
+  CHECK(contains(schema.error().message(), "p.B.C is defined in b.proto"));
+}
+
+TEST_CASE("a number that two files give to an option stays unknown") {
+  const std::string extend = proto3 +
+                             "import 'google/protobuf/descriptor.proto';"
+                             "extend google.protobuf.FieldOptions ";
+  const Schema schema =
+      SchemaBuilder()
+          .add_source("a.proto",
+                      extend + "{ string a = 50000; } message M { bool f = 1 [(a) = 'x']; }")
+          .add_source("b.proto", extend + "{ int32 b = 50000; }")
+          .build()
+          .value();
+  CHECK(schema.message("M")->field("f").options().serialize().value() == from_hex("82b5180178"));
+}
+
+TEST_CASE("a builder gives all errors of a run, in the order of their lines") {
+  std::vector<SchemaError> errors;
+  const Result<Schema> schema =
+      SchemaBuilder()
+          .add_source("a.proto", proto3 + "message M { Nope a = 1; }\nenum E { A = 1; }")
+          .build(errors);
+  REQUIRE(errors.size() == 2);
+  CHECK(errors[0].error.message() == schema.error().message());
+  CHECK(errors[0].excerpt == "  2 | message M { Nope a = 1; }\n    |             ^");
+  CHECK(errors[1].error.place().line == 3U);
+  CHECK(SchemaBuilder().add_source("a.proto", proto3).build(errors));
+  CHECK(errors.empty());
 }
 
 TEST_CASE("source that breaks a rule of the language is refused") {

@@ -107,6 +107,14 @@ constexpr std::array sources{
        message S { option message_set_wire_format = true; extensions 4 to max; }
        message I { extend S { optional I item = 2000000000; } }
        service V { rpc Go(stream A) returns (.p.A.G) { option deprecated = true; } })",
+    R"(edition = "2024"; package p; import option "google/protobuf/cpp_features.proto";
+       option features = { field_presence: IMPLICIT };
+       export message M { local enum E { option features.enum_type = CLOSED; A = 1; reserved B; }
+         E e = 1 [features.field_presence = EXPLICIT]; M m = 2 [features.message_encoding = DELIMITED];
+         map<string, string> s = 3 [features.(pb.cpp).string_type = VIEW]; })",
+    R"(edition = "2026"; import option "google/protobuf/json_options.proto";
+       enum E { A = 0 [(pb.enumvalue.json).string = "a"]; B = 1 [(pb.enumvalue.json) = { string: "" }]; }
+       message M { E e = 1; map<int32, E> m = 2; })",
     R"(syntax = "proto3"; import public "google/protobuf/timestamp.proto";
        option java_package = "j";
        message M { optional int32 a_b = 1; google.protobuf.Timestamp t = 2; map<bool, M> m = 3; })",
@@ -135,7 +143,7 @@ std::vector<std::string> make_seeds() {
     seeds.push_back('\1' + source);
     seeds.push_back('\0' + only_last_file(from_source(source)->to_bytes()));
   }
-  for (test::Dice dice(0); seeds.size() < 30;) {
+  for (test::Dice dice(0); seeds.size() < 34;) {
     const std::string set = test::random_schema(dice);
     if (set.size() > 2500) continue;
     seeds.push_back('\0' + set);

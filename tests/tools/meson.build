@@ -3,6 +3,7 @@ cli_tests = [
   'bundled',
   'check',
   'compat',
+  'compile',
   'completion',
   'convert',
   'cores',

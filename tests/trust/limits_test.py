@@ -198,7 +198,7 @@ class Schemas(Capped):
 
     def test_deep_definitions_are_refused(self):
         self.refuses_schema("a.proto", "message A {" * DEEP + "}" * DEEP, "more than 64 deep")
-        self.refuses_schema("a.binpb", descriptor_set(nested(DEEP, 3)), "damaged")
+        self.refuses_schema("a.binpb", descriptor_set(nested(DEEP, 3)), "nest more than 100 deep")
         text = "file{message_type{" + "nested_type{" * DEEP + "}" * (DEEP + 2)
         self.refuses_schema("a.txtpb", text, "than the limit of 100")
 

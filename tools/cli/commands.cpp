@@ -5,6 +5,7 @@ namespace dynmsg::cli {
 // Each is defined in the file of its name under commands/.
 Command check_command();
 Command compat_command();
+Command compile_command();
 Command convert_command();
 Command describe_command();
 Command diff_command();
@@ -22,7 +23,7 @@ std::vector<Command> all_commands() {
   return {
       show_command(),  convert_command(),  hash_command(),   diff_command(),   get_command(),
       set_command(),   describe_command(), uniq_command(),   check_command(),  explain_command(),
-      guess_command(), stats_command(),    report_command(), compat_command(),
+      guess_command(), stats_command(),    report_command(), compat_command(), compile_command(),
   };
 }
 

@@ -1,10 +1,11 @@
 #include "context.hpp"
 
-#include <dynmsg/builder.hpp>
+#include <algorithm>
 
 #include "args/options.hpp"
 #include "io/in_place.hpp"
 #include "io/inputs.hpp"
+#include "io/schema_input.hpp"
 #include "io/text_headers.hpp"
 
 namespace dynmsg::cli {
@@ -21,12 +22,7 @@ const Schema& Context::schema() {
 }
 
 Schema Context::load_schema(std::span<const std::string> paths) const {
-  SchemaBuilder builder;
-  for (const std::string& folder : arguments_.values("import-path"))
-    builder.add_import_path(folder);
-  for (const std::string& path : paths) builder.add_path(path);
-  if (paths.empty()) builder.add_search_path();
-  return builder.build().value();
+  return cli::load_schema(paths, arguments_.values("import-path"));
 }
 
 MessageType Context::type() {
@@ -54,6 +50,12 @@ Output& Context::open_output(const FileFormat& format) {
 }
 
 void Context::add_inputs(std::span<const std::string> files) {
+  const auto has_dash = [](std::span<const std::string> names) {
+    return std::find(names.begin(), names.end(), "-") != names.end();
+  };
+  if (has_dash(files) && has_dash(arguments_.values("schema"))) {
+    usage_error("standard input cannot hold both the schema and the data", "name the data's file");
+  }
   if (!writes_an_input(arguments_, files)) return;
   in_place_ = check_in_place(arguments_, files, has_type() ? std::optional(type()) : std::nullopt);
   // An output that is open before the inputs are known is a listing: have it checked again.

@@ -10,6 +10,7 @@
 #include "args/help.hpp"
 #include "args/manual.hpp"
 #include "context.hpp"
+#include "io/schema_input.hpp"
 
 namespace dynmsg::cli {
 namespace {
@@ -78,6 +79,8 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     return cli::run({argv + std::min(argc, 1), argv + argc});
+  } catch (const cli::SchemaException& exception) {
+    exception.print();
   } catch (const Exception& exception) {
     cli::print_error(exception.error());
   } catch (const std::bad_alloc&) {

@@ -47,7 +47,8 @@ Options schema_flags() {
       {.name = "schema",
        .letter = 's',
        .value = "SCHEMA",
-       .help = "a descriptor set, a .proto file or a folder (default: DYNMSG_SCHEMA_PATH, then "
+       .help = "a descriptor set (- for standard input), a .proto file or a folder (default: "
+               "DYNMSG_SCHEMA_PATH, then "
                "the bundled schemas and protobuf's own)",
        .repeats = true},
       {.name = "import-path",

@@ -9,6 +9,8 @@
 #include <dynmsg/describe.hpp>
 #include <dynmsg/diagnostics.hpp>
 #include <dynmsg/format.hpp>
+#include <dynmsg/json.hpp>
+#include <dynmsg/text.hpp>
 
 #include "args/options.hpp"
 #include "context.hpp"
@@ -84,7 +86,14 @@ std::string_view type_name(Field field) {
   return to_string(field.kind());
 }
 
-void end_with_comments(JsonWriter& json, Comments comments) {
+template <class Element>
+void end_element(JsonWriter& json, const Element& element) {
+  if (const DynamicMessage options = element.options(); !options.fields().empty()) {
+    // JSON has no form for some values, such as an Any of an unknown type.
+    const Result<std::string> text = to_json(options);
+    text ? json.key("options").raw(*text) : json.member("optionsAsText", to_text(options).value());
+  }
+  const Comments comments = element.comments();
   if (!comments.leading.empty()) json.member("comment", comments.leading);
   if (!comments.trailing.empty()) json.member("trailingComment", comments.trailing);
   json.end();
@@ -110,7 +119,7 @@ void write_members(JsonWriter& json, const MessageType& type) {
     if (field.is_extension()) json.member("extension", true);
     if (field.has_default()) json.member("default", to_string(field.default_value()));
     if (const auto oneof = field.oneof()) json.member("oneof", oneof->name());
-    end_with_comments(json, field.comments());
+    end_element(json, field);
   }
   json.end();
 }
@@ -119,21 +128,23 @@ void write_members(JsonWriter& json, EnumType type) {
   json.member("closed", type.is_closed()).key("values").begin_array();
   for (const EnumValue value : type.values()) {
     json.begin_object().member("name", value.name()).member("number", value.number());
-    end_with_comments(json, value.comments());
+    end_element(json, value);
   }
   json.end();
+}
+
+void write_signature(JsonWriter& json, Method method) {
+  json.member("input", method.input_type().full_name())
+      .member("output", method.output_type().full_name())
+      .member("clientStreams", method.client_streams())
+      .member("serverStreams", method.server_streams());
 }
 
 void write_members(JsonWriter& json, Service service) {
   json.key("methods").begin_array();
   for (const Method method : service.methods()) {
-    json.begin_object()
-        .member("name", method.name())
-        .member("input", method.input_type().full_name())
-        .member("output", method.output_type().full_name())
-        .member("clientStreams", method.client_streams())
-        .member("serverStreams", method.server_streams());
-    end_with_comments(json, method.comments());
+    write_signature(json.begin_object().member("name", method.name()), method);
+    end_element(json, method);
   }
   json.end();
 }
@@ -152,29 +163,79 @@ std::string explanation_in_json(const Item& item) {
   json.key("usedBy").begin_array();
   for (const std::string_view user : users_of(item)) json.value(user);
   json.end().member("source", source_of(item, SourceExtent::definition));
-  end_with_comments(json, std::visit([](const auto& element) { return element.comments(); }, item));
+  std::visit([&](const auto& element) { end_element(json, element); }, item);
   return json.take();
 }
 
+void remark(Output& output, const std::string& text) {
+  output.print(output.paint(Style::faint, "// " + terminal_safe(text)) + '\n');
+}
+
 void explain(Output& output, const Item& item) {
-  const auto remark = [&](const std::string& text) {
-    output.print(output.paint(Style::faint, "// " + terminal_safe(text)) + '\n');
-  };
-  remark(fmt::format("{}, in {}", name_of(item), file_of(item).name()));
+  remark(output, fmt::format("{}, in {}", name_of(item), file_of(item).name()));
   output.print('\n' + source_of(item, SourceExtent::definition));
   if (std::holds_alternative<Service>(item)) return;
   output.print("\n");
   if (const auto* type = std::get_if<MessageType>(&item)) {
     for (const Field field : type->fields()) {
       if (!field.is_extension()) continue;
-      remark(fmt::format("Extended by {}{} {} = {}", field.is_list() ? "repeated " : "",
-                         type_name(field), field.full_name(), field.number()));
+      remark(output, fmt::format("Extended by {}{} {} = {}", field.is_list() ? "repeated " : "",
+                                 type_name(field), field.full_name(), field.number()));
     }
   }
   const auto users = users_of(item);
-  if (users.empty()) remark("Used by no field or method.");
-  for (const std::string_view user : users) remark(fmt::format("Used by {}", user));
+  if (users.empty()) remark(output, "Used by no field or method.");
+  for (const std::string_view user : users) remark(output, fmt::format("Used by {}", user));
 }
+
+void describe_method(Context& context, Service service, Method method) {
+  Output& output = context.output();
+  if (context.arguments().value("to") == "proto") return output.print(to_proto_source(service));
+  if (wants_json(context.arguments())) {
+    JsonWriter json;
+    json.begin_object().member("kind", "method").member("name", method.full_name());
+    write_signature(json.member("file", method.file().name()), method);
+    end_element(json.member("source", to_proto_source(method)), method);
+    return output.print(json.take());
+  }
+  remark(output, fmt::format("{}, in {}", method.full_name(), method.file().name()));
+  output.print('\n' + to_proto_source(method));
+  output.print('\n' + to_proto_source(method.input_type(), SourceExtent::definition));
+  if (method.output_type() == method.input_type()) return;
+  output.print('\n' + to_proto_source(method.output_type(), SourceExtent::definition));
+}
+
+[[noreturn]] void refuse_as_ambiguous(std::string_view name,
+                                      const std::vector<std::string_view>& matches) {
+  usage_error(fmt::format("\"{}\" is ambiguous", name),
+              fmt::format("give one of {}", fmt::join(matches, ", ")));
+}
+
+/// False if the name is no method's. It may be spelled as gRPC does, `/package.Service/Method`.
+bool describe_if_method(Context& context, const std::string& name) {
+  std::vector<std::pair<Service, Method>> methods;
+  std::vector<std::string_view> names;
+  for (const Service service : context.schema().services()) {
+    for (const Method method : service.methods()) {
+      methods.emplace_back(service, method);
+      names.push_back(method.full_name());
+    }
+  }
+  std::string dotted = name;
+  std::replace(dotted.begin(), dotted.end(), '/', '.');
+  const std::vector<std::size_t> positions = find_by_suffix(dotted, names);
+  if (positions.empty()) return false;
+  if (positions.size() > 1) {
+    std::vector<std::string_view> matches(positions.size());
+    std::transform(positions.begin(), positions.end(), matches.begin(),
+                   [&](std::size_t at) { return names[at]; });
+    refuse_as_ambiguous(name, matches);
+  }
+  describe_method(context, methods[positions[0]].first, methods[positions[0]].second);
+  return true;
+}
+
+bool is_protobufs_own(const Item& item) { return name_of(item).starts_with("google.protobuf."); }
 
 void list(Context& context, const std::vector<Item>& items) {
   if (context.arguments().value("to") == "proto") {
@@ -182,8 +243,21 @@ void list(Context& context, const std::vector<Item>& items) {
   }
   Output& output = context.output();
   if (!wants_json(context.arguments())) {
+    // On a terminal, protobuf's own types would push the user's out of view.
+    const auto own =
+        static_cast<std::size_t>(std::count_if(items.begin(), items.end(), is_protobufs_own));
+    const bool folds = output.is_terminal() && own > 1 && own < items.size();
     for (const Item& item : items) {
+      if (folds && is_protobufs_own(item)) continue;
       output.print(fmt::format("{:8}{}\n", kind_of(item), name_of(item)));
+    }
+    if (folds) {
+      output.print(
+          output.paint(
+              Style::faint,
+              fmt::format("and {} in google.protobuf (dynmsg describe google.protobuf lists them)",
+                          own)) +
+          '\n');
     }
     return;
   }
@@ -196,7 +270,7 @@ void list(Context& context, const std::vector<Item>& items) {
   output.print(json.end().take());
 }
 
-// For a name that is no type's: a file, or a package.
+// For a name that is no type's: a file, a package or a method.
 void describe_group(Context& context, std::vector<Item> items, const std::string& name) {
   for (const SchemaFile file : context.schema().files()) {
     if (file.name() != name || wants_json(context.arguments())) continue;
@@ -208,6 +282,7 @@ void describe_group(Context& context, std::vector<Item> items, const std::string
     return file_of(item).name() != name && !name_of(item).starts_with(name + '.');
   });
   if (items.empty()) {
+    if (describe_if_method(context, name)) return;
     usage_error(fmt::format("no type named \"{}\"", name),
                 hint.empty() ? "without a name, dynmsg describe lists all types" : hint);
   }
@@ -226,10 +301,7 @@ int describe(Context& context) {
     return exit_done;
   }
   const std::vector<Item> matches = items_named(items, *name);
-  if (matches.size() > 1) {
-    usage_error(fmt::format("\"{}\" is ambiguous", *name),
-                fmt::format("give one of {}", fmt::join(names_of(matches), ", ")));
-  }
+  if (matches.size() > 1) refuse_as_ambiguous(*name, names_of(matches));
   if (matches.empty()) {
     describe_group(context, items, *name);
   } else if (wants_json(arguments)) {
@@ -252,7 +324,8 @@ Command describe_command() {
       .description =
           "Without a name, lists all messages, enums and services; with a package's, those in it. "
           "With a type's full name or an unambiguous suffix, prints its definition with comments "
-          "and options, and where it is used. With a file's name, prints that file.",
+          "and options, and where it is used. With a method's, prints it with its request and "
+          "response. With a file's name, prints that file.",
       .examples = {{"all types of a schema", "dynmsg describe -s library.proto"},
                    {"one of the bundled types", "dynmsg describe TransformerArgs"},
                    {"a type and what it needs, as a file that compiles",

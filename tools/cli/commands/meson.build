@@ -1,6 +1,7 @@
 cli_sources += files(
   'check.cpp',
   'compat.cpp',
+  'compile.cpp',
   'convert.cpp',
   'describe.cpp',
   'diff.cpp',

@@ -29,10 +29,12 @@ bool is_capable_terminal(int descriptor) {
   return ::isatty(descriptor) != 0 && environment("TERM") != "dumb";
 }
 
-void print_labelled(std::string_view label, Style style, const Error& error) {
+void print_labelled(std::string_view label, Style style, const Error& error,
+                    std::string_view excerpt = {}) {
+  std::string text = error.to_string() + '\n';
+  if (!excerpt.empty()) text.insert(text.find('\n') + 1, fmt::format("{}\n", excerpt));
   write_to_stderr(fmt::format(
-      "{} {}\n", shows_colour(STDERR_FILENO) ? painted(style, label) : std::string(label),
-      error.to_string()));
+      "{} {}", shows_colour(STDERR_FILENO) ? painted(style, label) : std::string(label), text));
 }
 
 }  // namespace
@@ -76,7 +78,9 @@ void write_to_stderr(std::string_view text) noexcept {
   }
 }
 
-void print_error(const Error& error) { print_labelled("error:", Style::red, error); }
+void print_error(const Error& error, std::string_view excerpt) {
+  print_labelled("error:", Style::red, error, excerpt);
+}
 void print_warning(const Error& error) { print_labelled("warning:", Style::yellow, error); }
 
 Progress::Progress() : enabled_(is_capable_terminal(STDERR_FILENO)), next_(Clock::now() + 500ms) {}

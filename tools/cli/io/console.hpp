@@ -25,7 +25,8 @@ enum class Style : std::uint8_t { bold, faint, red, green, yellow, cyan };
 void reserve_standard_descriptors() noexcept;
 
 void write_to_stderr(std::string_view text) noexcept;
-void print_error(const Error& error);
+/// `excerpt` is a line of source and its caret, to stand before the hint.
+void print_error(const Error& error, std::string_view excerpt = {});
 void print_warning(const Error& error);
 
 /// A progress bar on standard error. It appears only on a terminal, and only on long work.

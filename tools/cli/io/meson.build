@@ -7,5 +7,6 @@ cli_sources += files(
   'jobs.cpp',
   'output.cpp',
   'pasted_input.cpp',
+  'schema_input.cpp',
   'text_headers.cpp',
 )

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
-// The classes of characters in the text format.
+// The classes of characters in the text format and in `.proto` source.
 
 namespace dynmsg::detail {
 

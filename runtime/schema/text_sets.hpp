@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <dynmsg/result.hpp>
@@ -11,16 +12,15 @@
 namespace dynmsg::detail {
 
 /// A descriptor set in JSON or text.
-struct WrittenSet {
+struct TextSet {
   enum class Format : std::uint8_t { json, text };
 
   Format format;
   std::string path;
-  std::string text;
+  std::string_view text;
 };
 
 /// Adds the sets to `inputs` in binary. Their custom options may be defined in any input.
-[[nodiscard]] Result<void> add_written_sets(SchemaInputs& inputs,
-                                            const std::vector<WrittenSet>& sets);
+[[nodiscard]] Result<void> add_text_sets(SchemaInputs& inputs, const std::vector<TextSet>& sets);
 
 }  // namespace dynmsg::detail

@@ -1,0 +1,48 @@
+#include "io/schema_input.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <optional>
+
+#include <dynmsg/record_reader.hpp>
+
+#include "io/console.hpp"
+
+namespace dynmsg::cli {
+namespace {
+
+constexpr const char* standard_input = "standard input";
+
+std::string read_standard_input() {
+  RecordReader reader =
+      RecordReader::from_descriptor(STDIN_FILENO, {.name = standard_input}).value();
+  const std::optional<Record> record = reader.next().value();
+  return record ? std::string(record->bytes) : std::string();
+}
+
+}  // namespace
+
+void SchemaException::print() const {
+  for (const auto& [error, excerpt] : errors_) print_error(error, excerpt);
+}
+
+Schema load_schema(std::span<const std::string> paths, std::span<const std::string> import_paths) {
+  SchemaBuilder builder;
+  for (const std::string& folder : import_paths) builder.add_import_path(folder);
+  for (const std::string& path : paths) {
+    path == "-" ? builder.add_bytes(read_standard_input()) : builder.add_path(path);
+  }
+  if (paths.empty()) builder.add_search_path();
+  std::vector<SchemaError> errors;
+  const Result<Schema> schema = builder.build(errors);
+  if (schema) return *schema;
+  for (SchemaError& fault : errors) {
+    if (fault.error.place().file.empty() && std::count(paths.begin(), paths.end(), "-") > 0) {
+      fault.error = fault.error.with_file(standard_input);
+    }
+  }
+  throw SchemaException(std::move(errors));
+}
+
+}  // namespace dynmsg::cli
