@@ -29,5 +29,7 @@ struct UnknownField {
 /// Splits wire-format bytes, such as those of an unknown group, into their fields.
 /// The error of damaged input has its byte offset. Safe to call from any thread.
 [[nodiscard]] DYNMSG_API Result<std::vector<UnknownField>> split_fields(std::string_view bytes);
+/// Whether `split_fields` would succeed. Its memory does not grow with the number of fields.
+[[nodiscard]] DYNMSG_API bool is_wire_format(std::string_view bytes);
 
 }  // namespace dynmsg

@@ -73,7 +73,7 @@ constexpr auto known_containers = std::to_array<Container>({
 constexpr std::size_t most_bytes_tried = std::size_t{16} << 20;
 
 bool is_well_formed(std::string_view record, Format format) {
-  if (format == Format::binpb) return split_fields(record).has_value();
+  if (format == Format::binpb) return is_wire_format(record);
   return record.find_first_not_of(" \t") == record.find('{') &&
          detail::single_json_value(record).has_value();
 }

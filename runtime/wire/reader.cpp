@@ -183,4 +183,11 @@ Result<std::vector<UnknownField>> split_fields(std::string_view bytes) {
   return fields;
 }
 
+bool is_wire_format(std::string_view bytes) {
+  for (detail::WireReader reader(bytes); !reader.done();) {
+    if (!reader.next()) return false;
+  }
+  return true;
+}
+
 }  // namespace dynmsg

@@ -188,7 +188,7 @@ void add_entry_step(std::string& path, const FieldDef& map, const TypedField& en
   if (!entry.readable) return;
   const KindInfo& kind = info(map.map_key().kind);
   const std::optional<WireField> found = last_field(entry.bytes, 1, kind.wire_type);
-  if (!found && (entry.damage || !split_fields(entry.bytes))) return;
+  if (!found && (entry.damage || !is_wire_format(entry.bytes))) return;
   const WireField key = found.value_or(WireField{});
   add_key_step(
       path, map,

@@ -295,6 +295,8 @@ class Doubts(FormatCase):
         for command in ("show", "hash", "convert", "stats", "uniq"):
             self.assertIn("--framing delimited", self.dynmsg(command, *words).err)
         self.assertEqual(self.dynmsg("hash", *words, "--framing=delimited").err, "")
+        self.assertIn("--framing delimited", self.dynmsg("show", "x").err)
+        self.assertEqual(self.dynmsg("show", "x", "--framing=single").err, "")
 
     def test_pasted_lines_that_are_each_a_message_are_not_merged_silently(self):
         for flag, text in (("base64", "CgRib2Jp\nCgRhbm5h\n"), ("hex", "0a0161\n0a0162\n")):

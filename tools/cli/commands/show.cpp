@@ -4,6 +4,7 @@
 #include <dynmsg/explain.hpp>
 
 #include "args/options.hpp"
+#include "hints/advice.hpp"
 #include "io/inputs.hpp"
 #include "io/pasted_input.hpp"
 
@@ -60,6 +61,10 @@ int show(Context& context) {
       output.print(text);
     }
     if (!whole) throw Exception(inputs.locate(whole.error()));
+    if (message || context.arguments().has("framing")) continue;
+    const ScanRecord& record = inputs.record();
+    const auto doubt = doubt_about_framing(record.bytes, record.format, record.framing);
+    if (doubt) context.warn(record.place(*doubt));
   }
   return exit_done;
 }

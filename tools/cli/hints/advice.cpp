@@ -96,7 +96,7 @@ std::optional<Error> doubt_about_framing(std::string_view record, Format format,
   if (format != Format::binpb) {
     return fitting ? std::optional(taken_as_one_record(stream_hint(*fitting))) : std::nullopt;
   }
-  if (!fitting && split_fields(record)) return std::nullopt;
+  if (!fitting && is_wire_format(record)) return std::nullopt;
   const std::string hint = what_else(record);
   if (hint.empty()) {
     return Error(ErrorCode::malformed, "the input is copied as one record, but is not a message",

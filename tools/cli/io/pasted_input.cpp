@@ -25,7 +25,7 @@ bool has_message_on_each_line(std::string_view text, Framing encoding) {
     if (!result) return false;
     const std::optional<Record>& record = *result;
     if (!record) return lines > 1;
-    if (!split_fields(record->bytes)) return false;
+    if (!is_wire_format(record->bytes)) return false;
   }
 }
 
