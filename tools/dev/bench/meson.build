@@ -1,3 +1,5 @@
+executable('follow_folder', 'follow_folder.cpp', dependencies: dynmsg_dep)
+
 if not get_option('benchmark')
   subdir_done()
 endif
