@@ -20,7 +20,7 @@ std::vector<std::string> ranges_outside(const NumberRanges& ranges, const Number
     if (first > last) return;
     parts.push_back(first == last ? fmt::to_string(first) : fmt::format("{} to {}", first, last));
   };
-  for (const auto [first, last] : ranges) {
+  for (const auto& [first, last] : ranges) {
     std::int64_t next = first;
     auto at = taken.upper_bound(first);
     if (at != taken.begin()) --at;

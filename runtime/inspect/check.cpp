@@ -171,7 +171,7 @@ std::vector<Finding> check_within(Source message, const Limits& limits) {
 }
 
 /// Text and JSON refuse a name that the schema lacks, where the wire format keeps its number.
-FindingKind kind_of(const Error& error) {
+FindingKind finding_kind_of(const Error& error) {
   if (ErrorAccess::subcode(error) == ErrorSubcode::unknown_enum_value) {
     return FindingKind::unknown_enum_value;
   }
@@ -196,7 +196,7 @@ std::vector<Finding> check_record(DynamicMessage& message, std::string_view byte
   DecodeOptions lenient = options;
   lenient.allow_partial = true;
   if (const Result<void> decoded = decode(message, bytes, format, lenient); !decoded) {
-    return {{detail::kind_of(decoded.error()), decoded.error()}};
+    return {{detail::finding_kind_of(decoded.error()), decoded.error()}};
   }
   std::vector<Finding> findings =
       detail::check_within(detail::Access::source(message), options.limits);
