@@ -55,6 +55,9 @@ struct ArrowOptions {
   /// A batch ends with the row that reaches either of these.
   std::size_t batch_rows = 65'536;
   std::size_t batch_bytes = std::size_t{32} << 20;
+  /// Of binary records, parse only what `columns` names, as a `Projection` does. Damage elsewhere
+  /// may then go unnoticed. With no `columns`, or with a fingerprint, all is needed and parsed.
+  bool skip_other_fields = false;
 };
 
 /// A stream of the records of these files, in order, which all cores turn into rows. Each file is

@@ -13,6 +13,7 @@
 #include <dynmsg/export.hpp>
 #include <dynmsg/file_format.hpp>
 #include <dynmsg/message.hpp>
+#include <dynmsg/projection.hpp>
 #include <dynmsg/record_reader.hpp>
 #include <dynmsg/result.hpp>
 #include <dynmsg/types.hpp>
@@ -46,6 +47,9 @@ struct DYNMSG_API ScanRecord : Record {
   /// Parses the record into `message`, which first takes the record's type if there is one.
   /// An error has its place.
   [[nodiscard]] Result<void> decode(DynamicMessage& message) const;
+  /// The same, but of a binary record it parses only what the projection names. Fails if the
+  /// record has another type than that, and throws if `message` has.
+  [[nodiscard]] Result<void> decode(DynamicMessage& message, const Projection& projection) const;
   /// An error about the record, with its place in its input.
   [[nodiscard]] Error place(const Error& error) const;
 };
@@ -67,14 +71,20 @@ struct ScanOptions {
   /// Go on after the record that this token came with. The inputs must be the same, in the same
   /// order. Empty: start at the first.
   std::string resume_token{};
-  /// Stop after this many records that match.
+  /// Leave out this many records that match, counted from the token if there is one.
+  std::uint64_t skip = 0;
+  /// Of the rest, give only the last so many, or at a fault the last before it. The driving thread
+  /// reads and filters all, keeps copies of these, and then works on them alone.
+  std::optional<std::uint64_t> tail{};
+  /// Of the rest, stop after this many.
   std::optional<std::uint64_t> limit{};
   /// For records that bring their own type. Filters and jobs then get the message inside, and its
   /// type. It sees the records in order, but ahead of the jobs. An error ends the scan.
   std::function<Result<Envelope>(const ScanRecord&)> read_envelope{};
   /// Makes a filter for each job. The filters run on all threads.
   std::function<RecordFilter()> make_filter{};
-  /// Also give the records that the filter refuses, with `matches` false.
+  /// Also give the records that the filter refuses, with `matches` false. Not with `skip` or
+  /// `tail`.
   bool keep_unmatched = false;
   /// If given, gets each fault of a file or its framing, after all records before it, and the scan
   /// goes on with the next record that can be found. Otherwise such a fault ends the scan.
@@ -122,7 +132,8 @@ struct ScanWork {
 /// Using a scan that was moved from throws.
 class DYNMSG_API Scan {
  public:
-  /// Opens no input yet. Fails if the resumption token names an input that is not there.
+  /// Opens no input yet. Fails if the resumption token names an input that is not there, or if the
+  /// options do not go together.
   [[nodiscard]] static Result<Scan> open(std::vector<ScanInput> inputs, ScanOptions options = {});
 
   Scan(Scan&& other) noexcept;

@@ -14,6 +14,17 @@ namespace {
 
 constexpr std::size_t most_chunk_bytes = std::size_t{4} << 20;
 
+/// Nothing for a faulty path either, which planning the columns reports.
+std::optional<Projection> projection_for(const MessageType& type, const ArrowOptions& options) {
+  if (!options.skip_other_fields || options.columns.empty()) return std::nullopt;
+  if (!options.fingerprint_column.empty()) return std::nullopt;
+  std::vector<std::string> paths;
+  paths.reserve(options.columns.size());
+  for (const ArrowColumn& column : options.columns) paths.push_back(column.path);
+  const Result<Projection> projection = Projection::compile(type, paths);
+  return projection ? std::optional(*projection) : std::nullopt;
+}
+
 }  // namespace
 
 /// What a job made of one batch of records.
@@ -68,7 +79,8 @@ void ScanRows::RowMaker::add(const ScanRecord& record, BatchBuilder& batch) {
     if (!is_utf8(file_)) file_ = printable(file_);
     input_ = record.input;
   }
-  record.decode(message_).value();
+  const std::optional<Projection>& projection = rows_.projection_;
+  (projection ? record.decode(message_, *projection) : record.decode(message_)).value();
   batch.add_row(message_, file_, record.number);
 }
 
@@ -76,6 +88,7 @@ ScanRows::ScanRows(Scan scan, const MessageType& type, const ArrowOptions& optio
                    std::size_t threads, std::vector<std::string> files)
     : type_(type),
       options_(options),
+      projection_(projection_for(type, options)),
       files_(std::move(files)),
       work_{.make_job = [this] { return std::make_unique<Job>(*this); }, .threads = threads},
       maker_(*this),

@@ -52,6 +52,7 @@ class ScanRows {
 
   MessageType type_;
   ArrowOptions options_;
+  std::optional<Projection> projection_;
   std::vector<std::string> files_;
   ScanWork work_;
   RowMaker maker_;

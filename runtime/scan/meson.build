@@ -4,5 +4,6 @@ library_sources += files(
   'input_sequence.cpp',
   'pipeline.cpp',
   'scan.cpp',
+  'tail.cpp',
   'worker_pool.cpp',
 )

@@ -8,12 +8,25 @@
 #include <thread>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "runtime/base/access.hpp"
 #include "runtime/scan/batch.hpp"
 #include "runtime/scan/input_sequence.hpp"
 #include "runtime/scan/pipeline.hpp"
+#include "runtime/scan/tail.hpp"
 
 namespace dynmsg {
+namespace {
+
+constexpr DecodeOptions usual_decoding;
+
+[[gnu::cold]] Error decode_failure(const ScanRecord& record, const Error& error) {
+  const std::string hint = container_hint(record.bytes);
+  return record.place(hint.empty() ? error : error.with_hint(hint));
+}
+
+}  // namespace
 
 Result<void> ScanRecord::decode(DynamicMessage& message) const {
   using detail::Access;
@@ -21,11 +34,36 @@ Result<void> ScanRecord::decode(DynamicMessage& message) const {
     if (type != nullptr && Access::source(message).type != &Access::def(*type)) [[unlikely]] {
       message = DynamicMessage(*type);
     }
-    static constexpr DecodeOptions defaults;
-    Result<void> decoded = dynmsg::decode(message, bytes, format, options ? *options : defaults);
+    Result<void> decoded =
+        dynmsg::decode(message, bytes, format, options ? *options : usual_decoding);
     if (decoded) return decoded;
-    const std::string hint = container_hint(bytes);
-    return place(hint.empty() ? decoded.error() : decoded.error().with_hint(hint));
+    return decode_failure(*this, decoded.error());
+  } catch (const std::bad_alloc&) {
+    return place(detail::scan::out_of_memory());
+  }
+}
+
+Result<void> ScanRecord::decode(DynamicMessage& message, const Projection& projection) const {
+  using detail::Access;
+  // Mostly the message has the record's type, and then the projection checks it.
+  if (type != nullptr && Access::source(message).type != &Access::def(*type)) [[unlikely]] {
+    if (!(*type == projection.type())) {
+      return place({ErrorCode::type_mismatch,
+                    fmt::format("the record is of type {}, not {}", type->full_name(),
+                                projection.type().full_name())});
+    }
+  }
+  try {
+    const DecodeOptions& chosen = options ? *options : usual_decoding;
+    Result<void> decoded =
+        format == Format::binpb
+            ? projection.parse(bytes, message,
+                               {.allow_partial = chosen.allow_partial, .limits = chosen.limits})
+            : dynmsg::decode(message, bytes, format, chosen);
+    if (!decoded) [[unlikely]] {
+      decoded = decode_failure(*this, decoded.error());
+    }
+    return decoded;
   } catch (const std::bad_alloc&) {
     return place(detail::scan::out_of_memory());
   }
@@ -54,18 +92,21 @@ class Scan::State {
 
   Result<bool> advance(const ScanWork& work) {
     return step([&] {
+      if (options.tail) {
+        return next_of_tail([&](const ScanRecord& record) { return work_alone(work, record); });
+      }
       if (!pipeline_) pipeline_.emplace(inputs, options, work, matched);
       return pipeline_->advance();
     });
   }
 
   Result<const ScanRecord*> next() {
-    if (pipeline_) {
+    if (pipeline_ || job_) {
       detail::raise({ErrorCode::invalid_argument, "a scan that runs jobs gives no single records"});
     }
     const Result<bool> found = step([&] { return next_wanted(); });
     if (!found) return found.error();
-    return *found ? &record_ : nullptr;
+    return *found ? &found_.record : nullptr;
   }
 
   const ScanOptions options;
@@ -79,52 +120,126 @@ class Scan::State {
     if (exception_) std::rethrow_exception(exception_);
     if (end_) return *end_;
     try {
-      Result<bool> more = action();
+      Result<bool> more = pass_skipped();
+      if (more && *more) more = action();
       if (more && *more) return more;
       pipeline_.reset();
+      job_.reset();
       return end_.emplace(std::move(more));
     } catch (...) {
       pipeline_.reset();
+      job_.reset();
       exception_ = std::current_exception();
       throw;
     }
   }
 
-  Result<bool> next_wanted() {
+  /// Reads the next record into `found_`, and has the filter judge it. The token stays.
+  Result<bool> read_one() {
     if (options.make_filter && !filter_) filter_ = options.make_filter();
-    detail::FramedRecord framed;
-    while (matched != options.limit) {
+    auto& [record, framed] = found_;
+    while (true) {
       const Result<bool> found = inputs.next(framed);
-      if (found ? !*found : !inputs.can_go_on()) return found;
-      if (!found) {
-        options.on_fault(found.error(), inputs.index());
-        continue;
+      if (found && *found) break;
+      if (found || !inputs.can_go_on()) return found;
+      options.on_fault(found.error(), inputs.index());
+    }
+    record = inputs.current()->common;
+    detail::scan::point_at(record, framed, inputs.number());
+    if (options.read_envelope) {
+      const Result<Envelope> envelope = options.read_envelope(record);
+      if (!envelope) return detail::scan::placed(envelope.error(), record);
+      detail::scan::unwrap(record, *envelope, record.type);
+    }
+    const Result<bool> matches = filter_ ? filter_(record) : Result<bool>(true);
+    if (!matches) return detail::scan::placed(matches.error(), record);
+    record.matches = *matches;
+    return true;
+  }
+
+  /// False if the records end first.
+  Result<bool> pass_skipped() {
+    while (skipped_ < options.skip) {
+      if (Result<bool> found = read_one(); !found || !*found) return found;
+      if (found_.record.matches && ++skipped_ == options.skip) {
+        inputs.mark(inputs.current(), found_.framed, found_.record.number);
       }
-      record_ = inputs.current()->common;
-      detail::scan::point_at(record_, framed, inputs.number());
-      if (options.read_envelope) {
-        const Result<Envelope> envelope = options.read_envelope(record_);
-        if (!envelope) return detail::scan::placed(envelope.error(), record_);
-        detail::scan::unwrap(record_, *envelope, record_.type);
+    }
+    return true;
+  }
+
+  void fill_tail(detail::scan::Tail& tail) {
+    try {
+      Result<bool> found = read_one();
+      for (; found && *found; found = read_one()) {
+        if (!found_.record.matches) continue;
+        try {
+          tail.push(found_, inputs.current());
+        } catch (const std::bad_alloc&) {
+          found = found_.record.place(detail::scan::out_of_memory());
+          break;
+        }
       }
-      const Result<bool> matches = filter_ ? filter_(record_) : Result<bool>(true);
-      if (!matches) return detail::scan::placed(matches.error(), record_);
-      inputs.mark(inputs.current(), framed, record_.number);
-      record_.matches = *matches;
-      if (record_.matches) ++matched;
-      if (record_.matches || options.keep_unmatched) return true;
+      if (!found) tail.error = found.error();
+    } catch (...) {
+      tail.exception = std::current_exception();
+    }
+  }
+
+  /// Puts the next record to give into `found_`, and counts it only if `use` succeeds.
+  template <class Use>
+  Result<bool> next_of_tail(const Use& use) {
+    if (matched == options.limit) return false;
+    if (!tail_) fill_tail(tail_.emplace(*options.tail));
+    const detail::scan::Tail::Entry* entry = tail_->pop();
+    if (entry == nullptr) {
+      if (tail_->exception) std::rethrow_exception(tail_->exception);
+      return tail_->error ? Result<bool>(*tail_->error) : false;
+    }
+    found_ = entry->found;
+    if (const Result<void> used = use(found_.record); !used) return used.error();
+    inputs.mark(entry->input, found_.framed, found_.record.number);
+    ++matched;
+    return true;
+  }
+
+  /// A batch of one record.
+  Result<void> work_alone(const ScanWork& work, const ScanRecord& record) {
+    if (!work.make_job) detail::raise({ErrorCode::invalid_argument, "a scan needs jobs"});
+    if (!job_) job_ = work.make_job();
+    try {
+      const Result<void> done = job_->process(record);
+      return done ? job_->commit() : detail::scan::placed(done.error(), record);
+    } catch (const std::bad_alloc&) {
+      return record.place(detail::scan::out_of_memory());
+    }
+  }
+
+  Result<bool> next_wanted() {
+    if (options.tail) return next_of_tail([](const ScanRecord&) { return Result<void>(); });
+    while (matched != options.limit) {
+      if (Result<bool> found = read_one(); !found || !*found) return found;
+      inputs.mark(inputs.current(), found_.framed, found_.record.number);
+      if (found_.record.matches) ++matched;
+      if (found_.record.matches || options.keep_unmatched) return true;
     }
     return false;
   }
 
   std::optional<detail::scan::Pipeline> pipeline_;
   RecordFilter filter_;
-  ScanRecord record_;
+  detail::scan::FoundRecord found_;
+  std::uint64_t skipped_ = 0;
+  std::optional<detail::scan::Tail> tail_;
+  std::unique_ptr<ScanJob> job_;  // For the tail.
   std::optional<Result<bool>> end_;
   std::exception_ptr exception_;
 };
 
 Result<Scan> Scan::open(std::vector<ScanInput> inputs, ScanOptions options) {
+  if (options.keep_unmatched && (options.skip != 0 || options.tail)) {
+    return Error(ErrorCode::invalid_argument, "a scan that keeps all records has no skip or tail");
+  }
   try {
     return Scan(std::make_unique<State>(std::move(inputs), std::move(options)));
   } catch (const Exception& exception) {

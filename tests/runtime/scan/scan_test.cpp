@@ -174,6 +174,25 @@ TEST_CASE("a limit counts the records that pass the filter, and later faults do 
   }
 }
 
+TEST_CASE("skip and tail count the records that pass the filter, and tokens follow them") {
+  const Shards shards;
+  for (const std::size_t threads : thread_counts) {
+    Scan skipping = shards.scan({.skip = 133, .limit = 3, .make_filter = thirds()});
+    CHECK(collected(skipping, threads) == Numbers{399, 402, 405});
+    Scan last = shards.scan({.tail = 102, .limit = 2, .make_filter = thirds()});
+    CHECK(collected(last, threads) == Numbers{696, 699});
+    CHECK(last.records() == 2);
+    Scan rest = shards.scan({.resume_token = last.token(), .skip = 1});
+    CHECK(collected(rest, threads) == range(701, 1000));
+
+    Scan cut = shards.scan({.tail = 2, .make_filter = thirds(448)});
+    Numbers before_fault;
+    CHECK(collect(cut, before_fault, threads).error().place().record == 49);
+    CHECK(before_fault == Numbers{444, 447});
+  }
+  CHECK(!Scan::open({}, {.skip = 1, .keep_unmatched = true}));
+}
+
 TEST_CASE("a filter's error names the record, after the matches before it") {
   const Shards shards;
   for (const std::size_t threads : thread_counts) {
