@@ -35,12 +35,15 @@ class Allocations(CliCase):
         return self.write("1" + name, stream), self.write("2" + name, stream * 2)
 
     def check_commands(self, type, path, short, long, count):
+        column = path.removesuffix("[*]")
         for command in (
             ["check"],
             ["get", path],
             ["get", "--names", path],
             ["hash"],
             ["uniq"],
+            ["select", "--count", "--where", f"size({column}) > 0"],
+            ["select", "-e", column, "-e", f"size({column}) + 1", "--to", "csv"],
             ["convert", "--to", "json"],
             ["convert", "--to", "txtpb"],
             ["convert", "--canonical"],

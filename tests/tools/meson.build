@@ -26,6 +26,7 @@ cli_tests = [
   'stats',
   'text_edit',
 ]
+cli_tests += query_enabled ? ['select'] : []
 
 python = find_program('python3', required: get_option('tests'))
 if python.found()
@@ -36,7 +37,7 @@ if python.found()
       args: ['-B', files(name + '_test.py')],
       depends: [dynmsg_cli, example_programs],
       env: {'DYNMSG_PROGRAM': dynmsg_cli.full_path()},
-      suite: name in ['cores', 'plugin_host'] ? 'threads' : [],
+      suite: name in ['cores', 'plugin_host', 'select'] ? 'threads' : [],
       timeout: 600,
     )
   endforeach

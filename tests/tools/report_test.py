@@ -196,6 +196,9 @@ class ReportTest(PageCase):
         self.assertIn("Partial: reading stopped at --limit 1", self.text("#notes"))
         self.open(*BOOK, "books.jsonl", "--resume-token", outcome.err.split()[-1])
         self.assertIn("Partial: the records before", self.text("#notes"))
+        self.open(*BOOK, "books.jsonl", "--where", "title != '<b>'", "--skip=1", "--tail=1")
+        for note in ("only the records where title != '<b>' are", "--skip 1 ", "--tail 1 "):
+            self.assertIn("Partial: " + note, self.text("#notes"))
         for arguments in [
             (*BOOK, "books.jsonl", "--limit=99"),
             (*SHELF, "shelf.binpb", "--limit=1"),

@@ -32,7 +32,8 @@ class InPlace(CliCase):
         self.write("x.jsonl", LINES)
         token = self.dynmsg("hash", *BOOK, "--limit=2", "x.jsonl").err.split()[1]
         for words in RECORD_WRITERS:
-            for flag, value in (("--limit", 4), ("--resume-token", token)):
+            ranges = {"--limit": 4, "--resume-token": token, "--skip": 1, "--tail": 2}
+            for flag, value in ranges.items():
                 with self.subTest(words=words, flag=flag):
                     self.refused(*words, flag, value, "x.jsonl", "-o", "x.jsonl", saying=flag)
 

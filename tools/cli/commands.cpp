@@ -14,6 +14,7 @@ Command get_command();
 Command guess_command();
 Command hash_command();
 Command report_command();
+Command select_command();
 Command set_command();
 Command show_command();
 Command stats_command();
@@ -21,9 +22,12 @@ Command uniq_command();
 
 std::vector<Command> all_commands() {
   return {
-      show_command(),  convert_command(),  hash_command(),   diff_command(),   get_command(),
-      set_command(),   describe_command(), uniq_command(),   check_command(),  explain_command(),
-      guess_command(), stats_command(),    report_command(), compat_command(), compile_command(),
+      show_command(),   convert_command(),  hash_command(),   diff_command(),   get_command(),
+#ifdef DYNMSG_HAS_QUERY
+      select_command(),
+#endif
+      set_command(),    describe_command(), uniq_command(),   check_command(),  explain_command(),
+      guess_command(),  stats_command(),    report_command(), compat_command(), compile_command(),
   };
 }
 

@@ -10,6 +10,7 @@
 #include "args/help.hpp"
 #include "args/manual.hpp"
 #include "context.hpp"
+#include "io/expressions.hpp"
 #include "io/schema_input.hpp"
 
 namespace dynmsg::cli {
@@ -81,6 +82,9 @@ int main(int argc, char** argv) {
     return cli::run({argv + std::min(argc, 1), argv + argc});
   } catch (const cli::SchemaException& exception) {
     exception.print();
+  } catch (const cli::ExpressionFault& fault) {
+    cli::print_error(fault.error());
+    cli::write_to_stderr(fault.caret);
   } catch (const Exception& exception) {
     cli::print_error(exception.error());
   } catch (const std::bad_alloc&) {

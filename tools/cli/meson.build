@@ -9,6 +9,8 @@ cli_parser = static_library(
 )
 
 cli_sources = files('commands.cpp', 'context.cpp', 'main.cpp')
+cli_args = ['-DDYNMSG_VERSION="@0@"'.format(meson.project_version())]
+cli_args += query_enabled ? ['-DDYNMSG_HAS_QUERY'] : []
 subdir('args')
 subdir('commands')
 subdir('hints')
@@ -17,8 +19,8 @@ subdir('io')
 dynmsg_cli = executable(
   'dynmsg',
   cli_sources,
-  cpp_args: '-DDYNMSG_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: [dynmsg_static_dep, threads_dep],
+  cpp_args: cli_args,
+  dependencies: [query_enabled ? dynmsg_query_static_dep : dynmsg_static_dep, threads_dep],
   link_with: cli_parser,
   install: true,
 )

@@ -96,6 +96,10 @@ Options undecoded_input_flags() {
 
 Options range_flags() {
   return {
+      {"where", 0, "EXPR", "take only the records for which this CEL expression is true"},
+      {"skip-errors", 0, "", "count and skip the records on which an expression fails"},
+      {"skip", 0, "N", "leave out the first N records"},
+      {"tail", 0, "N", "take only the last N records"},
       {"limit", 0, "N", "stop after N records, and print a resumption token on standard error"},
       {"resume-token", 0, "TOKEN", "go on after the record where --limit stopped"},
   };

@@ -23,7 +23,7 @@ namespace dynmsg::cli {
 [[nodiscard]] Options input_flags();
 /// Those without the ones that only decoding obeys.
 [[nodiscard]] Options undecoded_input_flags();
-/// Where `Inputs` starts and stops: `--limit` and `--resume-token`.
+/// Which records `Inputs` gives: `--where`, `--skip`, `--tail`, `--limit` and the like.
 [[nodiscard]] Options range_flags();
 /// `-o`, for `Context::output`.
 [[nodiscard]] Options output_flags();

@@ -15,3 +15,6 @@ cli_sources += files(
   'stats.cpp',
   'uniq.cpp',
 )
+if query_enabled
+  cli_sources += files('select.cpp')
+endif

@@ -34,6 +34,15 @@ void note_range(Report& report, const Arguments& arguments, bool reached_limit) 
   if (!arguments.value("resume-token").value_or("").empty()) {
     report.add_note("Partial: the records before the resumption token are left out.");
   }
+  if (const auto filter = arguments.value("where")) {
+    report.add_note(fmt::format("Partial: only the records where {} are shown.", *filter));
+  }
+  if (const std::uint64_t skipped = arguments.count("skip").value_or(0); skipped != 0) {
+    report.add_note(fmt::format("Partial: --skip {} leaves out the first records.", skipped));
+  }
+  if (const auto tail = arguments.count("tail")) {
+    report.add_note(fmt::format("Partial: --tail {} leaves out any earlier records.", *tail));
+  }
   if (reached_limit) {
     report.add_note(
         fmt::format("Partial: reading stopped at --limit {}, and any later records are left out.",

@@ -117,14 +117,16 @@ int set(Context& context) {
   DynamicMessage message(context.type());
   std::span<const std::string> operands = context.arguments().operands;
   std::vector<Edit> edits = take_edits(context.arguments(), message.type(), operands);
-  Inputs inputs(context, operands);
+  Inputs inputs(context, operands, message.type(), Unmatched::keep);
+  std::vector<Edit> no_edits;
   Output& output = context.record_output(inputs);
   while (inputs.read(message)) {
+    std::vector<Edit>& chosen = inputs.matches() ? edits : no_edits;
     if (keeps_text(inputs, output)) {
-      edit_text(context, inputs, edits, message.type(), output);
+      edit_text(context, inputs, chosen, message.type(), output);
       continue;
     }
-    const bool changed = make_edits(context, inputs, edits, message, [&](const Edit& edit) {
+    const bool changed = make_edits(context, inputs, chosen, message, [&](const Edit& edit) {
       return edit.value ? edit.path.set_text(message, *edit.value) : edit.path.try_clear(message);
     });
     if (!changed && inputs.format() == Format::binpb && output.format() == Format::binpb) {
@@ -171,6 +173,9 @@ Command set_command() {
                         {"unpack-any", 0, "", "let paths go into the message in an Any"}},
                        record_output_flags(),
                        range_flags(),
+                       {{"where", 0, "EXPR",
+                         "edit only the records for which this CEL expression is true, and "
+                         "write the others unchanged"}},
                        input_flags()}),
       .run = set,
   };

@@ -116,6 +116,11 @@ bool names_descriptor_set(const std::string& path) {
          ::strcasecmp(extension.c_str(), ".protoset") == 0;
 }
 
+std::string_view suitable_extensions(std::string_view command) {
+  if (command == "select") return ".csv, .tsv or .jsonl";
+  return command == "report" ? ".html" : ".txt";
+}
+
 void check_listing_name(std::string_view command, const Arguments& arguments) {
   const std::string path = output_path(arguments);
   const FileFormat named = file_format_of(path);
@@ -134,8 +139,9 @@ void check_listing_name(std::string_view command, const Arguments& arguments) {
   refuse_output(
       arguments,
       fmt::format("the name means {}, which is not what this {} writes", meaning, command),
-      command == "show" && named.format ? "dynmsg convert writes records"
-                                        : "choose another name, such as one in .txt");
+      command == "show" && named.format
+          ? "dynmsg convert writes records"
+          : fmt::format("choose another name, such as one in {}", suitable_extensions(command)));
 }
 
 }  // namespace
@@ -153,6 +159,9 @@ bool is_binary(Format format, Framing framing) {
 void add_options_implied_by_output(const Command& command, Arguments& arguments) {
   const std::string_view meaning = meaning_of(output_path(arguments));
   if (command.name == "show" && meaning == "JSON Lines") arguments.given.insert({"indent", {"0"}});
+  // Its JSON is always lines.
+  if (command.name == "select" && meaning == "json") return;
+  if (command.name == "select" && meaning == "JSON Lines") arguments.given.insert({"to", {"json"}});
   for (const Option& option : command.options) {
     const auto offers = [&](std::string_view choice) {
       return std::count(option.choices.begin(), option.choices.end(), choice) > 0;

@@ -97,6 +97,14 @@ std::optional<std::string_view> cause_of_partial_read(const Arguments& arguments
 
 }  // namespace
 
+void refuse_loss(const Arguments& arguments, std::string_view cause) {
+  throw Exception(
+      {ErrorCode::invalid_argument,
+       fmt::format("the output is also an input, and {} would lose its other records", cause),
+       {.file = output_name(arguments)},
+       "write to another file"});
+}
+
 bool writes_an_input(const Arguments& arguments, std::span<const std::string> inputs) {
   return !positions_of_output(arguments, inputs).empty();
 }
@@ -116,11 +124,7 @@ std::optional<DetectedFormat> check_in_place(const Arguments& arguments,
   }
   for (const std::size_t position : positions) {
     if (const auto cause = cause_of_partial_read(arguments, inputs, position, type)) {
-      throw Exception(
-          {ErrorCode::invalid_argument,
-           fmt::format("the output is also an input, and {} would lose its other records", *cause),
-           {.file = output},
-           "write to another file"});
+      refuse_loss(arguments, *cause);
     }
   }
   return detect_file_format(input == "-" ? "/dev/stdin" : input, input_format(arguments), type)

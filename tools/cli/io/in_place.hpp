@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include <dynmsg/file_format.hpp>
 #include <dynmsg/types.hpp>
@@ -16,6 +17,8 @@ namespace dynmsg::cli {
 [[nodiscard]] std::optional<DetectedFormat> check_in_place(const Arguments& arguments,
                                                            std::span<const std::string> inputs,
                                                            const std::optional<MessageType>& type);
+/// Throws the error for a run in place that would lose records through `cause`, such as a flag.
+[[noreturn]] void refuse_loss(const Arguments& arguments, std::string_view cause);
 /// Whether there is anything for it to check. It needs no schema.
 [[nodiscard]] bool writes_an_input(const Arguments& arguments, std::span<const std::string> inputs);
 

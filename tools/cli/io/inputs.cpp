@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "args/options.hpp"
+#include "io/in_place.hpp"
 #include "io/pasted_input.hpp"
 
 namespace dynmsg::cli {
@@ -27,18 +28,19 @@ std::optional<std::uint64_t> total_size(std::span<const std::string> files) {
 }  // namespace
 
 Inputs::Inputs(Context& context, std::span<const std::string> files,
-               std::optional<MessageType> type)
+               std::optional<MessageType> type, Unmatched unmatched)
     : context_(context),
       files_(files.begin(), files.end()),
       type_(std::move(type)),
-      limit_(context.arguments().count("limit")) {
+      limit_(context.arguments().count("limit")),
+      errors_(context.arguments()) {
   if (files_.empty()) files_.emplace_back("-");
   context.add_inputs(files_);
   if (!type_ && context.has_type()) type_ = context.type();
   std::vector<ScanInput> inputs;
   inputs.reserve(files_.size());
   for (const std::string& file : files_) inputs.push_back(scan_input(file));
-  scan_ = Scan::open(std::move(inputs), scan_options()).value();
+  scan_ = Scan::open(std::move(inputs), scan_options(unmatched)).value();
   select(scan_->input());
   if (format_ == Format::json && !reader_options(file()).framing) {
     framing_ = scan_->first_framing().value_or(framing_);
@@ -101,14 +103,77 @@ ScanInput Inputs::scan_input(const std::string& file) {
   return input;
 }
 
-ScanOptions Inputs::scan_options() {
+std::function<RecordFilter()> Inputs::filter_maker() {
+  const auto on_parse_error = [this](const ScanRecord& record, const Error& error) {
+    // A command that goes on after damage has its own way to report it.
+    if (!on_fault_) throw_decode_error(record, *type_, error);
+    return true;
+  };
+  const auto on_evaluation_error = [this](const ScanRecord& record, const Error& error) {
+    errors_.take(record, error);
+    return false;
+  };
+  auto make = where_filter(context_, {on_parse_error, on_evaluation_error});
+  if (!make) return nullptr;
+  return [this, make = std::move(make)] {
+    return [this, filter = make()](const ScanRecord& record) {
+      if (record.number == 1) test_in_filter(record);
+      return filter(record);
+    };
+  };
+}
+
+void Inputs::test_in_filter(const ScanRecord& record) {
+  if (!wants_test(record)) return;
+  DynamicMessage message(*record.type);
+  const std::optional<Error> doubt = parse_and_doubt(record, message);
+  if (!doubt) return;
+  const std::lock_guard lock(doubt_mutex_);
+  if (!filter_doubt_ || record.input < filter_doubt_->first) {
+    filter_doubt_.emplace(record.input, *doubt);
+  }
+  has_doubt_ = true;
+}
+
+template <class Step>
+auto Inputs::with_filter_tests(const Step& step) {
+  const auto take_doubt = [this] {
+    if (!has_doubt_.load(std::memory_order_relaxed)) return;
+    const std::lock_guard lock(doubt_mutex_);
+    has_doubt_ = false;
+    take_test(filter_doubt_->first, filter_doubt_->second);
+  };
+  try {
+    const auto outcome = step();
+    take_doubt();
+    return outcome;
+  } catch (const Exception&) {
+    take_doubt();
+    throw;
+  }
+}
+
+ScanOptions Inputs::scan_options(Unmatched unmatched) {
   const Arguments& arguments = context_.arguments();
+  std::function<RecordFilter()> make_filter = filter_maker();
+  if (make_filter && unmatched == Unmatched::keep) own_filter_ = std::exchange(make_filter, {})();
+  // The filter chooses what to drop, but nobody chose the records on which it fails.
+  if (make_filter && errors_.skips() && writes_an_input(arguments, files_)) {
+    refuse_loss(arguments, "--skip-errors");
+  }
   return {.type = type_,
           .decode = decode_options(arguments),
           .resume_token = arguments.value("resume-token").value_or(""),
+          .skip = arguments.count("skip").value_or(0),
+          .tail = arguments.count("tail"),
           .limit = limit_,
+          .make_filter = std::move(make_filter),
           .on_fault = [this](const Error& fault, std::size_t input) { handle(fault, input); },
-          .before_wait = [this] { context_.flush(); }};
+          .before_wait =
+              [this] {
+                if (before_wait_) before_wait_();
+                context_.flush();
+              }};
 }
 
 void Inputs::select(std::size_t index) {
@@ -125,14 +190,16 @@ void Inputs::handle(const Error& fault, std::size_t input) {
 }
 
 void Inputs::finish() {
-  if (std::exchange(finished_, true) || scan_->records() != limit_) return;
+  if (std::exchange(finished_, true)) return;
+  errors_.report(context_);
+  if (scan_->records() != limit_) return;
   const std::string token = scan_->token();
   if (!token.empty()) context_.say_at_end("resume-token: " + token);
 }
 
 bool Inputs::next() {
   record_ = nullptr;
-  record_ = scan_->next().value();
+  record_ = with_filter_tests([&] { return scan_->next().value(); });
   if (record_ == nullptr) {
     finish();
     return false;
@@ -144,8 +211,10 @@ bool Inputs::next() {
   return true;
 }
 
-void Inputs::run(const ScanWork& work) {
-  while (scan_->advance(work).value()) {
+void Inputs::run(ScanWork work) {
+  // A filter that worked ahead would count errors past the limit.
+  if (limit_ && errors_.skips()) work.threads = work.batch_records = 1;
+  while (with_filter_tests([&] { return scan_->advance(work).value(); })) {
     if (context_.progress().due()) show_progress();
   }
   finish();

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,9 +14,16 @@
 #include <dynmsg/scan.hpp>
 
 #include "context.hpp"
+#include "io/expressions.hpp"
 #include "io/input_record.hpp"
 
 namespace dynmsg::cli {
+
+/// What `--where` does with the records for which it is false.
+enum class Unmatched : std::uint8_t {
+  drop,
+  keep,  ///< The command gets all records, and asks `Inputs::matches`.
+};
 
 /// A scan of a command's input files, set up as the flags and the files' names say. Take its
 /// records one by one, or have `run_jobs` work on them with all cores.
@@ -28,7 +36,7 @@ class Inputs {
   /// No file, or `-`, is standard input. Only JSON is opened before the first record is asked for.
   /// The records' type is `type`, or else that of the context if it has one.
   Inputs(Context& context, std::span<const std::string> files,
-         std::optional<MessageType> type = std::nullopt);
+         std::optional<MessageType> type = std::nullopt, Unmatched unmatched = Unmatched::drop);
   Inputs(const Inputs&) = delete;
   Inputs& operator=(const Inputs&) = delete;
   ~Inputs();
@@ -36,9 +44,13 @@ class Inputs {
   /// Has faults of files and framing passed to `handler` instead of thrown. Reading then goes on
   /// with the next record that can be found, in the same file or the next.
   void on_fault(std::function<void(const Error&)> handler) { on_fault_ = std::move(handler); }
+  /// Has `handler` called when the input makes the command wait, to write what it holds back.
+  void before_wait(std::function<void()> handler) { before_wait_ = std::move(handler); }
 
   /// Moves to the next record. False at the end, or at `--limit`.
   [[nodiscard]] bool next();
+  /// With `Unmatched::keep`, whether `--where` takes the current record.
+  [[nodiscard]] bool matches() { return !own_filter_ || own_filter_(*record_).value(); }
   /// Decodes the current record or throws, and warns if the type seems to be the wrong one.
   void decode(DynamicMessage& message);
   /// That warning alone, for a command that does not decode.
@@ -46,7 +58,11 @@ class Inputs {
   /// `next` and `decode`.
   [[nodiscard]] bool read(DynamicMessage& message);
   /// In place of `next`, has jobs work on all records.
-  void run(const ScanWork& work);
+  void run(ScanWork work);
+  /// How many records the command has been given.
+  [[nodiscard]] std::uint64_t records() const { return scan_->records(); }
+  /// For a command with expressions of its own.
+  [[nodiscard]] EvaluationErrors& errors() { return errors_; }
 
   [[nodiscard]] const ScanRecord& record() const { return *record_; }
   /// The current file as it was given.
@@ -75,7 +91,13 @@ class Inputs {
  private:
   [[nodiscard]] RecordReaderOptions reader_options(const std::string& file) const;
   [[nodiscard]] ScanInput scan_input(const std::string& file);
-  [[nodiscard]] ScanOptions scan_options();
+  [[nodiscard]] ScanOptions scan_options(Unmatched unmatched);
+  [[nodiscard]] std::function<RecordFilter()> filter_maker();
+  /// A filter may refuse all records, so it tests the first of each file for the wrong type.
+  void test_in_filter(const ScanRecord& record);
+  /// Takes a step of the scan, and then the outcome of those tests, even if the step throws.
+  template <class Step>
+  auto with_filter_tests(const Step& step);
   void select(std::size_t index);
   void handle(const Error& fault, std::size_t input);
   void finish();
@@ -86,6 +108,12 @@ class Inputs {
   std::optional<MessageType> type_;
   std::optional<std::uint64_t> limit_;
   std::function<void(const Error&)> on_fault_;
+  std::function<void()> before_wait_;
+  EvaluationErrors errors_;
+  RecordFilter own_filter_;
+  std::mutex doubt_mutex_;
+  std::atomic<bool> has_doubt_ = false;
+  std::optional<std::pair<std::size_t, Error>> filter_doubt_;  // With its input.
   std::string pasted_;  // The bytes of the current file, if it is written in hex or base64.
   std::atomic<std::size_t> first_untested_ = 0;
   std::optional<Scan> scan_;

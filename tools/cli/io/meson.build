@@ -1,6 +1,7 @@
 cli_sources += files(
   'console.cpp',
   'destination.cpp',
+  'expressions.cpp',
   'in_place.cpp',
   'input_record.cpp',
   'inputs.cpp',

@@ -1,0 +1,65 @@
+#include <memory>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <dynmsg/query_scan.hpp>
+
+namespace dynmsg {
+namespace {
+
+class QueryFilter {
+ public:
+  QueryFilter(const Query& query, const Projection& projection, FilterOptions options)
+      : query_(query),
+        projection_(projection),
+        options_(std::move(options)),
+        message_(projection.type()) {}
+  // A `std::function` must be able to copy it, and the room to work in is not worth copying.
+  QueryFilter(const QueryFilter& other)
+      : QueryFilter(other.query_, other.projection_, other.options_) {}
+  QueryFilter& operator=(const QueryFilter&) = delete;
+  ~QueryFilter() = default;
+
+  Result<bool> operator()(const ScanRecord& record) {
+    if (const Result<void> parsed = record.decode(message_, projection_); !parsed) [[unlikely]] {
+      const bool is_foreign = record.type != nullptr && !(*record.type == projection_.type());
+      return fall_back(is_foreign ? options_.on_evaluation_error : options_.on_parse_error, record,
+                       parsed.error());
+    }
+    Result<bool> matches = query_.matches(message_, arena_);
+    if (!matches) [[unlikely]] {
+      matches = fail(record, matches.error());
+    }
+    return matches;
+  }
+
+ private:
+  static Result<bool> fall_back(const FilterFallback& fallback, const ScanRecord& record,
+                                const Error& error) {
+    return fallback ? fallback(record, error) : error;
+  }
+
+  /// The error's line and column are the expression's, which must not pass for the file's.
+  [[gnu::cold]] Result<bool> fail(const ScanRecord& record, const Error& error) const {
+    const Error worded(error.code(), fmt::format("in the filter: {}", error.message()), {},
+                       error.hint());
+    return fall_back(options_.on_evaluation_error, record, record.place(worded));
+  }
+
+  Query query_;
+  Projection projection_;
+  FilterOptions options_;
+  DynamicMessage message_;
+  QueryArena arena_;
+};
+
+}  // namespace
+
+std::function<RecordFilter()> filter_by(const Query& query, FilterOptions options) {
+  return [query, projection = query.projection(), options = std::move(options)] {
+    return RecordFilter(QueryFilter(query, projection, options));
+  };
+}
+
+}  // namespace dynmsg

@@ -1,0 +1,178 @@
+#include <algorithm>
+#include <array>
+#include <set>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <dynmsg/diagnostics.hpp>
+#include <dynmsg/query_scan.hpp>
+
+namespace dynmsg {
+namespace {
+
+using ByteSet = std::array<bool, 256>;
+
+constexpr ByteSet byte_set(std::string_view members) {
+  ByteSet set{};
+  for (const char member : members) set[static_cast<std::uint8_t>(member)] = true;
+  return set;
+}
+
+constexpr ByteSet needs_csv_quotes = byte_set(",\"\r\n");
+constexpr ByteSet needs_tsv_escape = byte_set("\t\r\n\\");
+
+bool has_any_of(std::string_view text, const ByteSet& set) {
+  bool found = false;
+  for (const char letter : text) found |= set[static_cast<std::uint8_t>(letter)];
+  return found;
+}
+
+/// Spreadsheets may trim spaces first, and some take the signs in their full-width forms too.
+bool starts_like_formula(std::string_view text) {
+  constexpr ByteSet signs = byte_set("=+-@\t\r\n");
+  while (text.starts_with(' ')) text.remove_prefix(1);
+  if (text.empty()) return false;
+  if (text.front() != '\xef') return signs[static_cast<std::uint8_t>(text.front())];
+  return std::ranges::any_of(std::array{"\uff1d", "\uff0b", "\uff0d", "\uff20"},
+                             [&](const char* sign) { return text.starts_with(sign); });
+}
+
+/// Replaces each byte of `set` from `start` on by the two that `escape` gives for it.
+template <class Escape>
+void escape_in_place(std::string& out, std::size_t start, const ByteSet& set, Escape escape) {
+  const auto is_escaped = [&](char letter) { return set[static_cast<std::uint8_t>(letter)]; };
+  std::size_t from = out.size();
+  out.append(std::ranges::count_if(std::string_view(out).substr(start), is_escaped), ' ');
+  for (std::size_t to = out.size(); to != from;) {
+    const char letter = out[--from];
+    const auto [first, second] = is_escaped(letter) ? escape(letter) : std::pair('\0', letter);
+    out[--to] = second;
+    if (first != '\0') out[--to] = first;
+  }
+}
+
+/// Makes the text from `start` on one cell.
+void escape_cell(std::string& out, std::size_t start, const RowOptions& options) {
+  const std::string_view text = std::string_view(out).substr(start);
+  if (options.format == RowFormat::table) {
+    out.replace(start, text.size(), terminal_safe(text));
+    return;
+  }
+  const bool is_csv = options.format == RowFormat::csv;
+  const bool is_plain = !has_any_of(text, is_csv ? needs_csv_quotes : needs_tsv_escape);
+  const bool is_empty = text.empty();
+  // A spreadsheet unquotes a cell of TSV, and would find a formula or the next cells inside.
+  if (!options.raw_cells && (starts_like_formula(text) || (!is_csv && text.starts_with('"')))) {
+    out.insert(start, 1, '\'');
+  }
+  if (is_csv && (!is_plain || is_empty)) {
+    static constexpr ByteSet quote = byte_set("\"");
+    escape_in_place(out, start, quote, [](char) { return std::pair('"', '"'); });
+    out.insert(start, 1, '"') += '"';
+  } else if (!is_plain) {
+    escape_in_place(out, start, needs_tsv_escape, [](char letter) {
+      return std::pair('\\', "trn\\"[std::string_view("\t\r\n\\").find(letter)]);
+    });
+  }
+}
+
+/// Numbers and times need no escapes, and their minus sign makes no formula.
+bool is_free_text(QueryKind kind) {
+  return kind == QueryKind::string || kind == QueryKind::bytes || kind >= QueryKind::list;
+}
+
+char separator_of(RowFormat format) { return format == RowFormat::csv ? ',' : '\t'; }
+
+[[gnu::cold]] Error in_column(const RowColumn& column, const Error& error) {
+  return {error.code(),
+          fmt::format("in the column {}: {}", column.name, error.message()),
+          {},
+          error.hint()};
+}
+
+}  // namespace
+
+Result<RowWriter> RowWriter::create(const MessageType& type, std::vector<RowColumn> columns,
+                                    const RowOptions& options) {
+  if (columns.empty()) return Error(ErrorCode::invalid_argument, "a row needs a column");
+  std::set<std::string_view> names;
+  std::vector<std::string> paths;
+  for (const auto& [name, query] : columns) {
+    if (std::string key; !append_json(key, name)) {
+      return Error(ErrorCode::invalid_utf8, "the name of a column is not valid UTF-8");
+    }
+    if (!names.insert(name).second) {
+      return Error(ErrorCode::invalid_argument, fmt::format("two columns are named {}", name));
+    }
+    paths.insert(paths.end(), query.paths().begin(), query.paths().end());
+  }
+  const Result<Projection> projection = Projection::compile(type, paths);
+  if (!projection) return projection.error();
+  return RowWriter(std::move(columns), *projection, options);
+}
+
+RowWriter::RowWriter(std::vector<RowColumn> columns, const Projection& projection,
+                     const RowOptions& options)
+    : columns_(std::move(columns)), projection_(projection), options_(options) {
+  for (const RowColumn& column : columns_) {
+    std::string key = keys_.empty() ? "{" : ",";
+    append_json(key, column.name).value();
+    keys_.push_back(key + ':');
+  }
+}
+
+std::string RowWriter::header() const {
+  std::string line;
+  if (options_.format == RowFormat::json) return line;
+  for (const RowColumn& column : columns_) {
+    const std::size_t start = line.size();
+    escape_cell(line += column.name, start, options_);
+    line += separator_of(options_.format);
+  }
+  line.pop_back();
+  return line += options_.format == RowFormat::csv ? "\r\n" : "\n";
+}
+
+Result<void> RowWriter::append(std::string& out, MessageArg record, QueryArena& arena) const {
+  const std::size_t row_start = out.size();
+  const RowFormat format = options_.format;
+  const auto fail = [&](const RowColumn& column, const Error& error) {
+    out.resize(row_start);
+    arena.clear();
+    return in_column(column, error);
+  };
+  auto key = keys_.begin();
+  for (const RowColumn& column : columns_) {
+    const Result<QueryValue> value = column.query.evaluate(record, arena);
+    if (!value) [[unlikely]] {
+      return fail(column, value.error());
+    }
+    if (format == RowFormat::json) {
+      const Result<void> written = append_json(out += *key++, *value);
+      if (!written) return fail(column, written.error());
+      continue;
+    }
+    if (value->kind() != QueryKind::null) {
+      const std::size_t start = out.size();
+      const Result<void> written = append_text(out, *value);
+      if (!written) return fail(column, written.error());
+      if (is_free_text(value->kind())) escape_cell(out, start, options_);
+    }
+    out += separator_of(format);
+  }
+  arena.clear();
+  if (format == RowFormat::json) {
+    out += '}';
+  } else if (format == RowFormat::csv) {
+    // Readers pass over an empty line, and the row would be lost.
+    if (out.size() == row_start + 1) out.insert(row_start, "\"\"");
+    out.back() = '\r';
+  } else {
+    out.pop_back();
+  }
+  out += '\n';
+  return {};
+}
+
+}  // namespace dynmsg
