@@ -1,5 +1,9 @@
 # pip builds this folder, with the options in pyproject.toml.
 
+if not query_enabled
+  error('the Python package needs dynmsg-query, and so RE2')
+endif
+
 python = import('python').find_installation(pure: false)
 
 # nanobind comes as source, in a Python package.
@@ -34,9 +38,10 @@ python_module = python.extension_module(
   'binding/module.cpp',
   'binding/node.cpp',
   'binding/paths.cpp',
+  'binding/queries.cpp',
   'binding/streams.cpp',
   'binding/values.cpp',
-  dependencies: [dynmsg_static_dep, nanobind_dep],
+  dependencies: [dynmsg_query_static_dep, nanobind_dep],
   link_args: meson.get_compiler('cpp').get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
   link_with: nanobind_lib,
   # The time goes to the library and to Python, so more would only slow the build.

@@ -60,6 +60,7 @@ def run_page(data, tmp_path, monkeypatch):
         shutil.copytree(ROOT / "tools/samples", tmp_path, dirs_exist_ok=True)
         shutil.copy(data / "taxi.tfrecord.gz", tmp_path)
         monkeypatch.chdir(tmp_path)
+        monkeypatch.setenv("PATH", str(ROOT / "build/tools/cli"), prepend=os.pathsep)
         # A closing fence would count as output.
         text = (ROOT / "docs" / page).read_text().replace("\n```\n", "\n\n")
         examples = doctest.DocTestParser().get_doctest(text, names, page, page, 0)

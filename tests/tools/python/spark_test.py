@@ -121,6 +121,19 @@ def test_the_schema_travels_with_the_job_and_values_keep_their_range(spark, make
     assert tuple(empty) == (None, [], 0, 0, {})
 
 
+def test_a_filter_chooses_the_rows(spark, root):
+    samples = root / "tools/samples"
+    frame = spark.read.format("dynmsg").load(
+        str(samples / "books.jsonl"),
+        type="Book",
+        descriptor_set=str(samples / "library.proto"),
+        where="year > 1850",
+        columns='["year"]',
+        skip_other_fields="true",
+    )
+    assert [row.year for row in frame.collect()] == [1855, 1871]
+
+
 def test_a_damaged_record_fails_the_job_with_its_place(spark, tmp_path):
     (tmp_path / "rides.jsonl").write_text('{}\n{"features": 5}\n')
     frame = spark.read.format("dynmsg").load(str(tmp_path), type="Example")

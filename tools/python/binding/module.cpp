@@ -177,5 +177,6 @@ NB_MODULE(_core, module) {
   bind_containers(module);
   bind_formats(module);
   bind_paths(module);
+  bind_queries(module);
   bind_streams(module);
 }

@@ -11,6 +11,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <dynmsg/arrow.hpp>
+#include <dynmsg/query_scan.hpp>
 #include <dynmsg/record_reader.hpp>
 #include <dynmsg/record_writer.hpp>
 #include <dynmsg/scan.hpp>
@@ -43,16 +44,29 @@ Options file_options(const Name& format, const Name& framing, const Name& compre
           named("compression", compression, Compression::zlib)};
 }
 
+Scan open_scan(std::vector<fs::path> files, const MessageType& type, const Name& where,
+               RecordReaderOptions reader, const DecodeOptions& decode) {
+  reader.max_record_size = decode.limits.max_size;
+  std::vector<ScanInput> inputs;
+  inputs.reserve(files.size());
+  for (fs::path& file : files) inputs.push_back({std::move(file), reader});
+  ScanOptions options{.type = type, .decode = decode};
+  if (where) {
+    options.make_filter = filter_by(Query::compile(type, *where, {.result_type = "bool"}).value());
+  }
+  return Scan::open(std::move(inputs), std::move(options)).value();
+}
+
 /// Only a generator holds one, so no two threads use it at once.
 struct Reader {
-  RecordReader records;
-  MessageType type;
-  DecodeOptions decode;
+  Scan scan;
 
   std::optional<Message> read() {
     const nb::gil_scoped_release unlocked;
-    DynamicMessage message(type);
-    if (!records.read(message, decode).value()) return std::nullopt;
+    const ScanRecord* record = scan.next().value();
+    if (record == nullptr) return std::nullopt;
+    DynamicMessage message(*record->type);
+    record->decode(message).value();
     return Message(std::move(message));
   }
 };
@@ -110,14 +124,15 @@ nb::capsule capsule_of(const Struct& given, const char* name) {
   });
 }
 
-nb::capsule open_arrow(std::vector<fs::path> files, const MessageType& type,
+nb::capsule open_arrow(std::vector<fs::path> files, const MessageType& type, const Name& where,
                        const std::vector<std::pair<std::string, std::string>>& columns,
                        const std::string& fingerprint_column, const std::string& file_column,
                        const std::string& record_column, int time_unit, std::size_t max_recursion,
                        bool widen_unsigned, std::size_t batch_rows, std::size_t batch_bytes,
-                       std::size_t threads, bool ignore_unknown_fields, bool unpack_any,
-                       const Name& format, const Name& framing, const Name& compression,
-                       bool allow_partial, bool ignore_unknown_keys, const Limits& limits) {
+                       bool skip_other_fields, std::size_t threads, bool ignore_unknown_fields,
+                       bool unpack_any, const Name& format, const Name& framing,
+                       const Name& compression, bool allow_partial, bool ignore_unknown_keys,
+                       const Limits& limits) {
   ArrowOptions options{.fingerprint_column = fingerprint_column,
                        .file_column = file_column,
                        .record_column = record_column,
@@ -126,16 +141,12 @@ nb::capsule open_arrow(std::vector<fs::path> files, const MessageType& type,
                        .max_recursion = max_recursion,
                        .widen_unsigned = widen_unsigned,
                        .batch_rows = batch_rows,
-                       .batch_bytes = batch_bytes};
+                       .batch_bytes = batch_bytes,
+                       .skip_other_fields = skip_other_fields};
   for (const auto& [name, path] : columns) options.columns.push_back({path, name});
-  auto reader = file_options<RecordReaderOptions>(format, framing, compression);
-  reader.max_record_size = limits.max_size;
-  std::vector<ScanInput> inputs;
-  inputs.reserve(files.size());
-  for (fs::path& file : files) inputs.push_back({std::move(file), reader});
-  Scan scan = Scan::open(std::move(inputs),
-                         {.type = type, .decode = {allow_partial, ignore_unknown_keys, limits}})
-                  .value();
+  Scan scan = open_scan(std::move(files), type, where,
+                        file_options<RecordReaderOptions>(format, framing, compression),
+                        {allow_partial, ignore_unknown_keys, limits});
   auto stream = std::make_unique<ArrowArrayStream>(
       scan_arrow(std::move(scan), type, options, threads).value());
   return capsule_of(without_gil(std::move(stream)), "arrow_array_stream");
@@ -152,6 +163,7 @@ nb::capsule arrow_schema_of(const nb::capsule& capsule) {
 
 void bind_streams(nb::module_& module) {
   using namespace nb::literals;
+  const auto where = "where"_a = nb::none();
   const auto format = "format"_a = nb::none();
   const auto framing = "framing"_a = nb::none();
   const auto compression = "compression"_a = nb::none();
@@ -162,17 +174,15 @@ void bind_streams(nb::module_& module) {
   nb::class_<Reader>(module, "Reader").def("read", &Reader::read);
   module.def(
       "open_reader",
-      [](const fs::path& path, const MessageType& type, const Name& format_name,
-         const Name& framing_name, const Name& compression_name, bool partial, bool ignore_keys,
-         const Limits& bounds) {
-        auto options =
-            file_options<RecordReaderOptions>(format_name, framing_name, compression_name);
-        options.max_record_size = bounds.max_size;
-        const nb::gil_scoped_release unlocked;
-        return Reader{
-            RecordReader::open(path, options).value(), type, {partial, ignore_keys, bounds}};
+      [](std::vector<fs::path> files, const MessageType& type, const Name& filter,
+         const Name& format_name, const Name& framing_name, const Name& compression_name,
+         bool partial, bool ignore_keys, const Limits& bounds) {
+        return Reader{open_scan(
+            std::move(files), type, filter,
+            file_options<RecordReaderOptions>(format_name, framing_name, compression_name),
+            {partial, ignore_keys, bounds})};
       },
-      "path"_a, "type"_a, nb::kw_only(), format, framing, compression, allow_partial,
+      "files"_a, "type"_a, nb::kw_only(), where, format, framing, compression, allow_partial,
       ignore_unknown_keys, limits);
   module.def(
       "read_message",
@@ -192,11 +202,11 @@ void bind_streams(nb::module_& module) {
   module.def("write_records", write_records, "path"_a, "messages"_a, nb::kw_only(), format, framing,
              compression, allow_partial, limits);
 
-  module.def("open_arrow", open_arrow, "files"_a, "type"_a, nb::kw_only(), "columns"_a,
+  module.def("open_arrow", open_arrow, "files"_a, "type"_a, nb::kw_only(), where, "columns"_a,
              "fingerprint_column"_a, "file_column"_a, "record_column"_a, "time_unit"_a,
-             "max_recursion"_a, "widen_unsigned"_a, "batch_rows"_a, "batch_bytes"_a, "threads"_a,
-             "ignore_unknown_fields"_a, "unpack_any"_a, format, framing, compression, allow_partial,
-             ignore_unknown_keys, limits);
+             "max_recursion"_a, "widen_unsigned"_a, "batch_rows"_a, "batch_bytes"_a,
+             "skip_other_fields"_a, "threads"_a, "ignore_unknown_fields"_a, "unpack_any"_a, format,
+             framing, compression, allow_partial, ignore_unknown_keys, limits);
   module.def("arrow_schema_of", arrow_schema_of);
 }
 

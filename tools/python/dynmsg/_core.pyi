@@ -184,6 +184,28 @@ class Path:
         """Returns how many places it set. A well-known type also takes its JSON form."""
     def clear(self, message: DynamicMessage) -> int: ...
 
+class Query:
+    """An expression in CEL over the messages of one type, checked and planned once."""
+
+    @staticmethod
+    def compile(type: MessageType, text: str, *, null_if_absent: bool = False) -> Query:
+        """With `null_if_absent`, a plain path gives None where something is unset or absent."""
+    @property
+    def type(self) -> MessageType: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def null_if_absent(self) -> bool: ...
+    @property
+    def result_type(self) -> str:
+        """As CEL writes it, such as `list(int)`."""
+    @property
+    def paths(self) -> list[str]:
+        """The parts of a message that it reads."""
+    def matches(self, message: DynamicMessage) -> bool: ...
+    def evaluate(self, message: DynamicMessage) -> Any:
+        """A copy of the value. Times lose what is finer than a microsecond."""
+
 def to_json(
     message: DynamicMessage,
     *,
@@ -241,7 +263,9 @@ def write_records(
 class Reader:
     def read(self) -> DynamicMessage | None: ...
 
-def open_reader(path: _File, type: MessageType, **options: Unpack[ReadOptions]) -> Reader: ...
+def open_reader(
+    files: list[str], type: MessageType, *, where: str | None = None, **options: Unpack[ReadOptions]
+) -> Reader: ...
 def open_arrow(files: list[str], type: MessageType, **options: Any) -> object: ...
 def arrow_schema_of(stream: object, /) -> object: ...
 def differences(*arguments: Any) -> list[tuple[Any, ...]]: ...

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, Unpack, get_args
 
 from . import _core
-from ._core import MessageType
+from ._core import MessageType, Query
 from .errors import refusal
-from .records import FilePath, ReadOptions, list_files
+from .records import FilePath, ReadOptions, filter_text, list_files
 
 # In the order of the C++ `TimeUnit`.
 TimeUnit = Literal["s", "ms", "us", "ns"]
@@ -36,7 +36,9 @@ def read_arrow(
     files: FilePath | Iterable[FilePath],
     type: MessageType,
     *,
+    where: str | Query | None = None,
     columns: str | Iterable[str] | Mapping[str, str] | None = None,
+    skip_other_fields: bool = False,
     fingerprint_column: str = "",
     file_column: str = "",
     record_column: str = "",
@@ -52,9 +54,11 @@ def read_arrow(
 ) -> ArrowStream:
     """A row for each record of these files and folders, for pyarrow, Polars or DuckDB to read.
 
+    `where` keeps the records that make a CEL expression true.
     `columns` has paths, or maps names to paths; without it there is a column for each field.
+    With `skip_other_fields`, only what those paths name is parsed and checked.
     The rows are built by `threads` threads, or with 0 by one for each core.
-    A faulty path or option raises here. A faulty file or record raises in the consumer.
+    A faulty path, filter or option raises here. A faulty file or record raises in the consumer.
     """
     units = get_args(TimeUnit)
     if time_unit not in units:
@@ -69,7 +73,9 @@ def read_arrow(
         _core.open_arrow,
         list_files(files),
         type,
+        where=filter_text(where),
         columns=chosen,
+        skip_other_fields=skip_other_fields,
         fingerprint_column=fingerprint_column,
         file_column=file_column,
         record_column=record_column,

@@ -8,7 +8,7 @@ import functools
 import sys
 from typing import Any
 
-from ._core import DynamicMessage, Field, Limits, List, Map, MessageType, Path, Schema
+from ._core import DynamicMessage, Field, Limits, List, Map, MessageType, Path, Query, Schema
 
 _WIDEST = Limits(max_depth=1000, max_memory=sys.maxsize)
 
@@ -36,6 +36,10 @@ def load_path(type: MessageType, text: str, unpack_any: bool = False) -> Path:
     return Path.compile(type, text, unpack_any=unpack_any)
 
 
+def load_query(type: MessageType, text: str, null_if_absent: bool) -> Query:
+    return Query.compile(type, text, null_if_absent=null_if_absent)
+
+
 def load_message(type: MessageType, data: bytes) -> DynamicMessage:
     return type.parse(data, allow_partial=True, limits=_WIDEST)
 
@@ -56,6 +60,7 @@ copyreg.pickle(Schema, lambda it: (load_schema, (_descriptor_set(it),)))
 copyreg.pickle(MessageType, lambda it: (load_type, (_descriptor_set(it.schema()), it.full_name)))
 copyreg.pickle(Field, lambda it: (load_field, (it.containing_type(), it.number)))
 copyreg.pickle(Path, lambda it: (load_path, (it.type, it.text, it.unpack_any)))
+copyreg.pickle(Query, lambda it: (load_query, (it.type, it.text, it.null_if_absent)))
 copyreg.pickle(Limits, lambda it: (Limits, (it.max_depth, it.max_size, it.max_memory)))
 copyreg.pickle(List, _reduce_container)
 copyreg.pickle(Map, _reduce_container)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, TypedDict, Unpack
 
 from . import _core
-from ._core import DynamicMessage, Limits, MessageType
+from ._core import DynamicMessage, Limits, MessageType, Query
 
 FilePath = str | os.PathLike[str]
 Framing = Literal[
@@ -37,9 +37,27 @@ def list_files(files: FilePath | Iterable[FilePath]) -> list[str]:
     return found
 
 
+def filter_text(where: str | Query | None) -> str | None:
+    return where.text if isinstance(where, Query) else where
+
+
 def read_records(
-    files: FilePath | Iterable[FilePath], type: MessageType, **options: Unpack[ReadOptions]
+    files: FilePath | Iterable[FilePath],
+    type: MessageType,
+    *,
+    where: str | Query | None = None,
+    **options: Unpack[ReadOptions],
 ) -> Iterator[DynamicMessage]:
-    """A new message for each record of these files and folders. A fault ends the iteration."""
-    for file in list_files(files):
-        yield from iter(_core.open_reader(file, type, **options).read, None)
+    """A new message for each record of these files and folders. A fault ends the iteration.
+
+    With `where`, only for the records that make this CEL expression true. A faulty one raises here.
+    """
+    text = filter_text(where)
+    if text is not None:
+        _core.open_reader([], type, where=text)
+
+    def records() -> Iterator[DynamicMessage]:
+        reader = _core.open_reader(list_files(files), type, where=text, **options)
+        yield from iter(reader.read, None)
+
+    return records()

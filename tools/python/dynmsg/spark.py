@@ -43,7 +43,9 @@ def _columns(text: str) -> Any:
 
 # How to read each option of `read_arrow`, since Spark gives all as text.
 _ARROW_OPTIONS: dict[str, Callable[[str], Any]] = {
+    "where": str,
     "columns": _columns,
+    "skip_other_fields": _flag,
     **dict.fromkeys(["fingerprint_column", "file_column", "record_column"], str),
     **dict.fromkeys(["format", "framing", "compression"], str),
     **dict.fromkeys(["max_recursion", "batch_rows", "batch_bytes", "threads"], _count),
