@@ -12,7 +12,7 @@
 namespace dynmsg::detail {
 namespace {
 
-constexpr std::size_t block_size = std::size_t{64} << 10;
+constexpr std::size_t least_read_size = std::size_t{64} << 10;
 
 class DescriptorSource final : public ByteSource {
  public:
@@ -139,7 +139,7 @@ Result<void> InputBuffer::make_room(std::size_t size) {
   if (end_ < capacity_) return {};
   // At most double what has arrived. The slack keeps growth geometric for small steps.
   const std::size_t capacity =
-      std::max(block_size, std::clamp(size, capacity_ + capacity_ / 4, 2 * capacity_));
+      std::max(least_read_size, std::clamp(size, capacity_ + capacity_ / 4, 2 * capacity_));
   char* old = data_.release();
   char* grown = static_cast<char*>(std::realloc(old, capacity));
   data_.reset(grown != nullptr ? grown : old);
@@ -158,7 +158,7 @@ Result<bool> InputBuffer::read_until(std::size_t size) {
     if (before_read_) before_read_();
     // Reading no further ahead than a block leaves spare capacity untouched, and so not resident.
     const std::size_t needed = size - end_;
-    const std::size_t most = std::min(capacity_ - end_, std::max(needed, block_size));
+    const std::size_t most = std::min(capacity_ - end_, std::max(needed, least_read_size));
     const auto count = source_->read({data_.get() + end_, most}, needed);
     if (!count) return count.error();
     if (taken_ < head_size) {
