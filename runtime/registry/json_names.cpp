@@ -8,10 +8,16 @@
 namespace dynmsg::detail {
 namespace {
 
+std::string_view json_name_of(const EnumValueDef& value) {
+  return value.json_name.data() != nullptr ? value.json_name : value.name;
+}
+
 const EnumValueDef* first_respelled_value(const EnumDef& left, const EnumDef& right) {
   // Of several aliases, the one that is declared first is printed.
   for (std::size_t at = 0; at < left.by_number.size(); ++at) {
-    if (left.by_number[at]->name != right.by_number[at]->name) return left.by_number[at];
+    if (json_name_of(*left.by_number[at]) != json_name_of(*right.by_number[at])) {
+      return left.by_number[at];
+    }
   }
   return nullptr;
 }

@@ -253,6 +253,23 @@ TEST_CASE("equal types that differ in a JSON name are ambiguous") {
                  "the JSON name of A differs"));
 }
 
+TEST_CASE("equal types that differ in the JSON name of an enum value are ambiguous") {
+  const auto plugin = [](std::string_view json_name) {
+    constexpr std::string_view text = R"(
+        edition = "2026"; import option "google/protobuf/json_options.proto";
+        message Top {{ Side side = 1; }}
+        enum Side {{ SIDE_LEFT = 0 [(pb.enumvalue.json).string = "{}"]; }})";
+    return SchemaBuilder().add_source("top.proto", fmt::format(text, json_name));
+  };
+  Registry registry;
+  registry.load("a", plugin("port")).value();
+  registry.load("b", plugin("port")).value();
+  CHECK(registry.snapshot().message("Top"));
+  registry.load("b", plugin("left")).value();
+  CHECK(contains(registry.snapshot().message("Top").error().message(),
+                 "the JSON name of SIDE_LEFT differs"));
+}
+
 TEST_CASE("snapshots stay right through many changes") {
   const Schema schema = host_schema();
   Registry registry;
