@@ -55,7 +55,7 @@ namespace fs = std::filesystem;
 /// whether it succeeded.
 void fail_each_allocation(
     const std::function<std::string()>& scenario,
-    const std::function<void(bool)>& after = [](bool) {}, long blocks_to_spare = 0) {
+    const std::function<void(bool)>& after = [](bool) {}) {
   const std::string expected = scenario();
   after(true);
   long failures = 0;
@@ -76,7 +76,7 @@ void fail_each_allocation(
     const long leaked = live_blocks - live_before;
     CAPTURE(index);
     REQUIRE(!wrong);
-    REQUIRE(leaked <= blocks_to_spare);
+    REQUIRE(leaked <= 0);
     after(succeeded);
     if (was_last) break;
   }
@@ -172,8 +172,7 @@ TEST_CASE("loading a descriptor set survives a failure of any allocation") {
       enum E { X = 0; }
       extend A { repeated int32 x = 5 [packed = true]; })")
                               .to_bytes();
-  // libprotobuf's lists lose a new element if they then fail to grow.
-  fail_each_allocation([&] { return Schema::from_bytes(set)->to_bytes(); }, [](bool) {}, 1);
+  fail_each_allocation([&] { return Schema::from_bytes(set)->to_bytes(); });
 }
 
 }  // namespace dynmsg::test
