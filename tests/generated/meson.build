@@ -13,13 +13,14 @@ classes = custom_target(
   output: ['orders.pb.cc', 'orders.pb.h'],
   command: [protoc, '-I', '@CURRENT_SOURCE_DIR@/../runtime/capi', '--cpp_out=@OUTDIR@', '@PLAINNAME@'],
 )
+generated_classes = static_library(
+  'generated_classes',
+  classes,
+  dependencies: protobuf_dep,
+  override_options: ['optimization=0', 'warning_level=0'],
+)
 classes_dep = declare_dependency(
-  link_whole: static_library(
-    'generated_classes',
-    classes,
-    dependencies: protobuf_dep,
-    override_options: ['optimization=0', 'warning_level=0'],
-  ),
+  link_whole: generated_classes,
   sources: classes[1],
   include_directories: include_directories('.', is_system: true),
   dependencies: protobuf_dep,

@@ -12,13 +12,15 @@ RUNTIME = (
     "message wire compare json text io schema stream scan path diff compat inspect report arrow "
     "registry capi query rules"
 )
-LAYERS = ["include", "runtime/base", "descriptors"]
+LAYERS = ["include", "runtime/base"]
+LAYERS += [f"descriptors/{name}" for name in ("source", "input", "link", "layout")]
+LAYERS += ["descriptors"]
 LAYERS += [f"runtime/{name}" for name in RUNTIME.split()]
 
 
 def layer_of(path):
-    parts = Path(path).parts
-    return "/".join(parts[:2]) if parts[0] == "runtime" else parts[0]
+    folders = Path(path).parent.parts
+    return "/".join(folders[: 2 if folders[0] in ("descriptors", "runtime") else 1])
 
 
 def included_files(path, text):
@@ -63,6 +65,7 @@ class Layers(unittest.TestCase):
             ("runtime/wire/a.cpp", '"tests/support/a.hpp"'),
             ("runtime/base/a.hpp", '"descriptors/link/a.hpp"'),
             ("descriptors/link/a.cpp", '"runtime/message/a.hpp"'),
+            ("descriptors/source/a.cpp", '"descriptors/link/a.hpp"'),
             ("include/dynmsg/a.hpp", '"runtime/base/a.hpp"'),
             ("tools/cli/a.cpp", '"runtime/base/a.hpp"'),
         ]:

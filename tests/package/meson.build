@@ -17,5 +17,17 @@ if python.found()
       env: {'DYNMSG_BUILD_DIR': meson.project_build_root(), 'DYNMSG_LIBRARY': 'query'},
     )
   endif
+  test(
+    'linkage',
+    python,
+    args: ['-B', files('linkage_test.py')],
+    depends: [
+      dynmsg_cli,
+      dynmsg_lib.get_shared_lib(),
+      get_variable('query_shared_lib', []),
+      get_variable('generated_classes', []),
+    ],
+    env: {'DYNMSG_BUILD_DIR': meson.project_build_root()},
+  )
   test('layers', python, args: ['-B', files('layers_test.py')])
 endif

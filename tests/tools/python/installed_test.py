@@ -37,6 +37,14 @@ def test_the_package_is_outside_the_checkout(root):
     assert Path(dynmsg.__file__).is_relative_to(sys.prefix)
 
 
+def test_the_module_neither_holds_nor_loads_protobuf():
+    module = Path(dynmsg._core.__file__)
+    loaded = subprocess.check_output(["ldd", module], text=True)
+    assert "libfmt" in loaded
+    assert not re.findall(r"^\s*lib(?:proto|absl|upb)\S*", loaded, re.MULTILINE)
+    assert not re.findall(rb"N6google8protobuf|N4absl", module.read_bytes())
+
+
 @pytest.mark.parametrize(
     ("options", "before", "after", "use"),
     [
