@@ -19,14 +19,14 @@ namespace {
 
 /// Fills in the schema, which has no references yet.
 OptionTypes build_schema(SchemaData& schema, std::vector<InputFile>& files,
-                         const OptionReader& reader) {
+                         const OptionReader& reader, bool keeps_inputs) {
   Linkage linkage(schema);
   link_files(files, linkage);
   for (MessageDef& message : schema.messages) message.well_known = recognize_well_known(message);
   compute_digests(schema);
   derive_tables(schema);
   const OptionTypes types(linkage, reader);
-  complete_files(linkage, types);
+  complete_files(linkage, types, keeps_inputs);
   return types;
 }
 
@@ -67,7 +67,7 @@ void check_copies(std::vector<InputFile>& files, std::vector<InputFile> copies,
     const NewSchema trial;
     std::optional<OptionTypes> types;
     try {
-      types = build_schema(*trial.data, files, kept_types.reader());
+      types = build_schema(*trial.data, files, kept_types.reader(), true);
     } catch (const SchemaFailure&) {
       compare(nullptr);  // The difference explains more than its consequence.
       throw;
@@ -98,7 +98,7 @@ SchemaHold compile(const SchemaInputs& inputs, const OptionReader& reader, Purpo
   add_well_known_files(files);
   if (inputs.with_standard_files) add_fallback_files(files, standard_files());
   if (purpose == Purpose::reading_sets) add_complete_descriptor_proto(files);
-  const OptionTypes types = build_schema(*schema.data, files, reader);
+  const OptionTypes types = build_schema(*schema.data, files, reader, !copies.empty());
   if (purpose == Purpose::use && !copies.empty()) check_copies(files, std::move(copies), types);
   return std::move(schema.hold);
 }

@@ -15,13 +15,18 @@ constexpr int buf_extension_number = 8042;
 
 class DescriptorWriter {
  public:
-  DescriptorWriter(std::string& bytes, bool only_essence)
-      : out_(bytes), only_essence_(only_essence) {}
+  DescriptorWriter(std::string& bytes, bool only_essence,
+                   const SourceLocations* locations = nullptr)
+      : bytes_(bytes), out_(bytes), only_essence_(only_essence), locations_(locations) {}
 
   template <class Proto>
   void write(Proto& proto) {
     each_field(proto, [&](int number, auto&& member) {
       if (!only_essence_ || !put_essence(proto, number)) put(number, member);
+      if (Proto::kind == ElementKind::file && number == FileProto::source_info_field &&
+          locations_ != nullptr && !locations_->empty()) {
+        out_.nested(number, [&] { locations_->serialize(bytes_); });
+      }
       return false;
     });
     if (proto.extras == nullptr) return;
@@ -89,21 +94,18 @@ class DescriptorWriter {
     return true;
   }
 
+  std::string& bytes_;
   FieldWriter out_;
   bool only_essence_;
+  const SourceLocations* locations_;
 };
 
 }  // namespace
 
 std::string write_descriptor(InputFile& file) {
-  FileProto& proto = file.body();
-  const std::string source_info = file.locations.serialize();
-  const std::string_view earlier_info = proto.source_info;
-  if (!source_info.empty()) proto.source_info = source_info;
   std::string bytes;
-  bytes.reserve(file.bytes.size() + source_info.size() + file.source.size() / 4);
-  DescriptorWriter(bytes, false).write(proto);
-  proto.source_info = earlier_info;
+  bytes.reserve(file.bytes.size() + 2 * file.source.size());
+  DescriptorWriter(bytes, false, &file.locations).write(file.body());
   return bytes;
 }
 

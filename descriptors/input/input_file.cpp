@@ -62,6 +62,9 @@ void InputFile::drop_body() {
   proto.services = std::vector<ServiceProto>();
   proto.extensions = std::vector<FieldProto>();
   proto.source_info = {};
+  locations = {};
+  if (is_source()) source = "";
+  source_owner.reset();
   has_body = false;
 }
 
@@ -95,6 +98,8 @@ InputFile source_file(std::string_view name, std::string origin, std::string tex
   file.proto = std::move(parsed.proto);
   file.locations = std::move(parsed.locations);
   file.rename(name);
+  // Other files still look at it when the source is gone.
+  if (is_present(file.proto.package)) file.proto.package = file.memory->keep(file.proto.package);
   if (parsed.errors.empty()) return file;
   SchemaFailure failure;
   for (const SyntaxError& error : parsed.errors) {

@@ -43,7 +43,7 @@ struct InputFile {
   [[nodiscard]] bool is_strict() const noexcept { return is_source() && proto.edition; }
   /// `proto`, with all its parts.
   FileProto& body();
-  /// Frees the definitions of an unchanged file from a set, which `body` can read again.
+  /// Frees the definitions and the source. Only an unchanged file from a set can read them again.
   void drop_body();
   void rename(std::string_view name) { proto.name = memory->keep(name); }
   /// What an error calls the file.

@@ -68,8 +68,9 @@ SchemaError Site::error(std::string message, std::string hint, ErrorCode code) c
   Place place{.file = file->label(), .path = full_name()};
   if (place.path.size() > max_full_name_size) place.path.clear();
   const Error unplaced(code, std::move(message), place, std::move(hint));
-  const auto start = file->is_source() ? locate(file->locations.serialize(), path())
-                                       : locate(file->proto.source_info, path());
+  std::string own_info;
+  file->locations.serialize(own_info);
+  const auto start = locate(file->is_source() ? own_info : file->proto.source_info, path());
   if (!start) return {unplaced};
   if (file->is_source()) return file->error_at(offset_of(file->source, *start), unplaced);
   place.line = static_cast<std::uint64_t>(start->line) + 1;

@@ -13,6 +13,8 @@ namespace {
 constexpr std::int32_t largest_tagged_number = (1 << 29) - 1;
 
 void index_enum(EnumDef& type) {
+  type.by_name.reserve(type.values.size());
+  type.by_number.reserve(type.values.size());
   for (const EnumValueDef& value : type.values) {
     type.by_name.add(value.name, &value);
     type.by_number.push_back(&value);
@@ -53,7 +55,11 @@ void index_message(MessageDef& type) {
 }
 
 void index_json_keys(MessageDef& type) {
-  type.by_json_key.reset(2 * type.fields.size());
+  std::size_t key_count = 0;
+  for (const FieldDef& field : type.fields) {
+    if (!field.is_extension) key_count += field.json_name.data() == field.name.data() ? 1 : 2;
+  }
+  type.by_json_key.reset(key_count);
   bool any_shared = false;
   for (FieldDef& field : type.fields) {
     if (field.is_extension) continue;
@@ -62,7 +68,7 @@ void index_json_keys(MessageDef& type) {
     any_shared = field.shares_json_name = type.fields[first->index].shares_json_name = true;
   }
   // The key that a field is written with comes before every other field's second spelling.
-  if (any_shared) type.by_json_key.reset(2 * type.fields.size());
+  if (any_shared) type.by_json_key.reset(key_count);
   for (FieldDef& field : type.fields) {
     if (field.is_extension) continue;
     const std::string_view key = field.shares_json_name ? field.name : field.json_name;
@@ -70,7 +76,7 @@ void index_json_keys(MessageDef& type) {
     if (any_shared) type.by_json_key.add(key, &field);
   }
   for (const FieldDef& field : type.fields) {
-    if (field.is_extension) continue;
+    if (field.is_extension || field.json_name.data() == field.name.data()) continue;
     type.by_json_key.add(field.shares_json_name ? field.json_name : field.name, &field);
   }
 }
@@ -264,8 +270,7 @@ struct Rows {
 void add_parse_entries(const MessageDef& type, MessageTable& table,
                        std::pmr::vector<ParseEntry>& entries) {
   const std::size_t first = entries.size();
-  const std::size_t count = direct_entry_count(type);
-  table.entry_mask = static_cast<std::uint32_t>((count - 1) << 3);
+  const std::size_t count = (table.entry_mask >> 3) + 1;
   entries.resize(first + count);
   for (const FieldDef& field : type.fields) {
     if (field.number > largest_tagged_number) break;  // Only a MessageSet's items reach these.
@@ -319,21 +324,27 @@ void derive_tables(SchemaData& schema) {
   schema.message_tables.resize(schema.messages.size());
   MessageTable* table = schema.message_tables.data();
   std::size_t field_rows = 0;
+  std::size_t most_entries = 0;
   std::size_t longest = 0;
   schema.messages_by_name.reserve(schema.messages.size());
   for (MessageDef& type : schema.messages) {
     type.schema = &schema;
+    const std::size_t direct_entries = direct_entry_count(type);
+    table->entry_mask = static_cast<std::uint32_t>((direct_entries - 1) << 3);
+    most_entries += direct_entries + 2 * type.fields.size();
     type.table = table++;
     schema.messages_by_name.add(type.full_name, &type);
     field_rows += type.fields.size() + 1;
     longest = std::max(longest, type.fields.size());
   }
   schema.field_tables.reserve(field_rows);
-  schema.parse_entries.reserve(2 * field_rows);
+  // What stays unused is never touched, and so takes no memory.
+  schema.parse_entries.reserve(most_entries);
   // A presence bit and two words at most for each field, and for the unknown ones.
   schema.zeros.resize(3 * (longest + 2));
 
   std::vector<Rows> rows;
+  rows.reserve(schema.messages.size());
   for (MessageDef& type : schema.messages) {
     rows.push_back(
         {schema.field_tables.size(), schema.parse_entries.size(), schema.required_masks.size()});

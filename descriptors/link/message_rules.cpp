@@ -36,7 +36,7 @@ std::vector<std::string_view> sorted_names(std::vector<std::string_view> names) 
 }
 
 bool has_name(const std::vector<std::string_view>& sorted, std::string_view name) {
-  return std::binary_search(sorted.begin(), sorted.end(), name);
+  return !sorted.empty() && std::binary_search(sorted.begin(), sorted.end(), name);
 }
 
 void check_entry_type(const MessageProto& proto, const Site& site) {

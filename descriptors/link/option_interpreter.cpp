@@ -100,7 +100,7 @@ void OptionInterpreter::count(const WrittenOption& option, bool is_alone) {
   }
   if (repeats) steps_.push_back(earlier);
   if (option.location != WrittenOption::no_location && !file_.locations.empty()) {
-    file_.locations.set_steps(option.location, steps_);
+    file_.locations.set_steps(option.location, steps_, *file_.memory);
   }
 }
 

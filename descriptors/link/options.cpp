@@ -59,14 +59,18 @@ OptionTypes::OptionTypes(const Linkage& linkage, const OptionReader& reader) : r
   }
 }
 
-void complete_files(Linkage& linkage, const OptionTypes& types) {
+void complete_files(Linkage& linkage, const OptionTypes& types, bool keeps_inputs) {
   for_each_file(linkage.files.size(), [&](std::size_t index) {
     const LinkedFile& file = linkage.files[index];
     InputFile& input = *file.input;
     const bool is_rewritten = input.is_source() || input.is_changed;
     if (is_rewritten || !are_sound(file, types)) interpret_options(linkage, input, types);
     file.def->descriptor = is_rewritten ? input.memory->keep(write_descriptor(input)) : input.bytes;
-    if (input.proto.edition) add_enum_json_names(input, linkage.symbols);
+    if (input.proto.edition) {
+      add_enum_json_names(input, linkage.symbols);
+    } else if (!keeps_inputs) {
+      input.drop_body();
+    }
   });
   // These read the options of other files.
   for_each_file(linkage.files.size(), [&](std::size_t index) {

@@ -52,7 +52,8 @@ class OptionTypes {
 };
 
 /// Interprets and checks the options of all files, and gives each its serialized descriptor.
-void complete_files(Linkage& linkage, const OptionTypes& types);
+/// Unless it `keeps_inputs`, the files are of no further use.
+void complete_files(Linkage& linkage, const OptionTypes& types, bool keeps_inputs);
 
 /// Puts the options in a completed file's descriptor, not those in the schema, in canonical form.
 void canonicalize_options(InputFile& file, const OptionTypes& types);

@@ -28,11 +28,11 @@ void Parser::end_declaration(char symbol, Location location, ElementProto* eleme
   close(location);
   const std::string& leading = upcoming_.leading;
   const std::string& trailing = passed_.trailing;
-  result_.locations.set_comments(location, leading, trailing, upcoming_.detached);
+  const Annotations kept =
+      result_.locations.set_comments(location, leading, trailing, upcoming_.detached, memory_);
   if (element != nullptr && (!leading.empty() || !trailing.empty())) {
     Annotations& annotations = element->mutable_extras().annotations;
-    annotations.leading_comments = memory_.keep(leading);
-    annotations.trailing_comments = memory_.keep(trailing);
+    annotations = {kept.leading_comments, kept.trailing_comments, annotations.options};
   }
   std::swap(upcoming_, passed_);
 }

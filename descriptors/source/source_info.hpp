@@ -32,31 +32,34 @@ class SourceLocations {
     locations_[location].span[2] = token.line;
     locations_[location].span[3] = token.end_column;
   }
-  void set_comments(Id location, std::string_view leading, std::string_view trailing,
-                    std::span<const std::string> detached);
+  /// Keeps the comments in `memory`, and returns the copies of the first two.
+  Annotations set_comments(Id location, std::string_view leading, std::string_view trailing,
+                           std::span<const std::string> detached, SchemaMemory& memory);
   /// Replaces the steps that follow the parent's path.
-  void set_steps(Id location, std::span<const int> steps);
+  void set_steps(Id location, std::span<const int> steps, SchemaMemory& memory);
 
-  [[nodiscard]] std::string serialize() const;
+  /// Appends the `SourceCodeInfo`'s fields.
+  void serialize(std::string& out) const;
 
  private:
-  /// Of a string in `serialized_`.
-  struct Extent {
-    std::uint32_t start = 0;
-    std::uint32_t size = 0;
+  /// What few locations have, in wire format.
+  struct Extra {
+    std::string_view steps;
+    std::string_view comments;
   };
   struct Location {
     Id parent;
     std::array<int, 2> steps;
     std::array<int, 4> span;
-    Extent other_steps{};
-    Extent comments{};
+    std::uint32_t extra = 0;  ///< A position in `extras_` plus one, or 0.
   };
 
-  [[nodiscard]] Extent extent_from(std::size_t start) const noexcept;
+  Extra& extra_of(Id location);
+  char* write_path(const Location& location, char* at) const;
 
   std::vector<Location> locations_;
-  std::string serialized_;
+  std::vector<Extra> extras_;
+  std::string buffer_;
 };
 
 /// One location of a serialized `SourceCodeInfo`.

@@ -15,6 +15,19 @@ std::uint64_t FieldScanner::read_long_varint() {
   throw DamagedBytes{start_, "a number is longer than 10 bytes"};
 }
 
+void FieldScanner::read_any() {
+  const std::uint64_t tag = read_varint();
+  if (tag < 8 || tag > UINT32_MAX) throw DamagedBytes{start_, "invalid field number"};
+  tag_ = static_cast<std::uint32_t>(tag);
+  if (is_delimited()) {
+    bytes_ = take(read_varint());
+  } else if (is_varint()) {
+    bits_ = read_varint();
+  } else {
+    read_other();
+  }
+}
+
 void FieldScanner::read_other() {
   constexpr std::size_t max_group_depth = 100;
   constexpr unsigned end_of_group = 4;

@@ -27,19 +27,18 @@ class FieldScanner {
       : at_(bytes.data()), end_(bytes.data() + bytes.size()) {}
 
   /// Moves to the next field; false at the end.
-  bool next() {
+  [[gnu::always_inline]] bool next() {
     if (at_ == end_) return false;
     start_ = at_;
-    const std::uint64_t tag = read_varint();
-    if (tag < 8 || tag > UINT32_MAX) throw DamagedBytes{start_, "invalid field number"};
-    tag_ = static_cast<std::uint32_t>(tag);
-    if (wire_type() == WireType::length_delimited) {
-      bytes_ = take(read_varint());
-    } else if (wire_type() == WireType::varint) {
-      bits_ = read_varint();
-    } else {
-      read_other();
+    // Nearly all fields have a tag of one byte, and one for their value or length.
+    if (end_ - at_ < 2 || at_[0] < 8 || ((at_[0] | at_[1]) & 0x80) != 0 || (at_[0] & 5) != 0) {
+      read_any();
+      return true;
     }
+    tag_ = static_cast<unsigned char>(at_[0]);
+    bits_ = static_cast<unsigned char>(at_[1]);
+    at_ += 2;
+    if (is_delimited()) bytes_ = take(bits_);
     return true;
   }
 
@@ -81,6 +80,7 @@ class FieldScanner {
     return {at_ - size, at_};
   }
   std::uint64_t read_long_varint();
+  void read_any();
   void read_other();
 
   const char* at_;

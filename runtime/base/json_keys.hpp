@@ -30,9 +30,17 @@ struct QuotedKey {
 
   QuotedKey() = default;
   explicit QuotedKey(std::string_view name) noexcept {
-    if (name.size() + 3 > text.size() || !std::all_of(name.begin(), name.end(), is_plain)) return;
+    if (name.size() + 3 > text.size()) return;
+    // With a fixed size, the search for escapes compiles to a few vector instructions.
+    std::array<char, 32> padded;
+    padded.fill(' ');
+    std::copy(name.begin(), name.end(), padded.begin());
+    std::uint8_t escapes = 0;
+    for (const char byte : padded) escapes |= is_plain(byte) ? 0 : 1;
+    if (escapes != 0) return;
     text[0] = '"';
-    std::copy_n("\":", 2, std::copy(name.begin(), name.end(), text.begin() + 1));
+    std::copy_n(padded.begin(), text.size() - 1, text.begin() + 1);
+    std::copy_n("\":", 2, text.begin() + 1 + name.size());
     size = static_cast<std::uint8_t>(name.size() + 3);
   }
 };
@@ -51,7 +59,7 @@ class KeyIndex {
   /// Keeps the earlier field if the key is taken. Returns the key's field.
   const FieldDef* add(std::string_view key, const FieldDef* field) {
     std::array<char, 8> padded{};
-    std::copy_n(key.begin(), std::min(key.size(), padded.size()), padded.begin());
+    if (key.size() < padded.size()) std::copy(key.begin(), key.end(), padded.begin());
     const Ends ends = ends_of(key.size() < 8 ? padded.data() : key.data(), key.size());
     Slot& slot = slots_[position_of(key, ends)];
     if (slot.field == nullptr) slot = {ends, key, field};

@@ -5,6 +5,7 @@ library_sources += files(
   'error.cpp',
   'hashing.cpp',
   'ref_count.cpp',
+  'schema_memory.cpp',
   'text_input.cpp',
   'utf8.cpp',
   'wording.cpp',

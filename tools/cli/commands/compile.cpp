@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <string>
 #include <vector>
 
@@ -36,15 +38,19 @@ std::string spelled(const std::string& set, const Schema& schema, Format format)
 
 int compile(Context& context) {
   const Arguments& arguments = context.arguments();
+  const Schema& schema = context.schema();
+#ifdef __GLIBC__
+  ::malloc_trim(0);  // The set then takes the place of the sources, and does not add to the peak.
+#endif
   const std::string set =
-      context.schema().to_bytes(arguments.has("source-info") ? SourceInfo::keep : SourceInfo::drop);
+      schema.to_bytes(arguments.has("source-info") ? SourceInfo::keep : SourceInfo::drop);
   Output& output = context.message_output();
   if (output.framing() != Framing::single) {
     usage_error("a descriptor set is one message, but the output's name means a stream",
                 "name the output .binpb");
   }
-  output.write_encoded(
-      output.format() == Format::binpb ? set : spelled(set, context.schema(), output.format()));
+  output.write_encoded(output.format() == Format::binpb ? set
+                                                        : spelled(set, schema, output.format()));
   return exit_done;
 }
 
