@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -12,6 +13,10 @@
 // Finding what is faulty in a record, or foreign to its schema. Safe to call from any thread.
 
 namespace dynmsg {
+
+namespace detail {
+struct CheckPlan;
+}  // namespace detail
 
 /// Later releases may add kinds.
 enum class FindingKind : std::uint8_t {
@@ -41,5 +46,24 @@ struct Finding {
 [[nodiscard]] DYNMSG_API std::vector<Finding> check_record(DynamicMessage& message,
                                                            std::string_view bytes, Format format,
                                                            const DecodeOptions& options = {});
+
+/// `check_record` for many records of one type. A sound binary record costs little more than its
+/// parse, and no allocation unless it holds an `Any`. It is immutable, cheap to copy and safe to
+/// share between threads, and keeps its schema alive.
+class DYNMSG_API RecordChecker {
+ public:
+  explicit RecordChecker(const MessageType& type);
+  // Moving copies, so that no checker is ever hollow.
+  RecordChecker(const RecordChecker& other) noexcept;
+  RecordChecker& operator=(const RecordChecker& other) noexcept;
+  ~RecordChecker();
+
+  /// Gives what `check_record` does, also for a message of another type.
+  [[nodiscard]] std::vector<Finding> check(DynamicMessage& message, std::string_view bytes,
+                                           Format format, const DecodeOptions& options = {}) const;
+
+ private:
+  std::shared_ptr<const detail::CheckPlan> plan_;
+};
 
 }  // namespace dynmsg

@@ -12,7 +12,6 @@
 #include "runtime/compare/unknown_order.hpp"
 #include "runtime/message/any_type.hpp"
 #include "runtime/message/paths.hpp"
-#include "runtime/message/quick_walk.hpp"
 #include "runtime/message/required.hpp"
 #include "runtime/message/tree.hpp"
 #include "runtime/path/path_plan.hpp"
@@ -140,33 +139,7 @@ class Checker {
   std::vector<Finding> findings_;
 };
 
-/// Rules out findings without building the paths that they would need.
-bool is_surely_sound(Source root) {
-  const auto message_passes = [](Source message) {
-    const MessageTable& table = *message.type->table;
-    return message.type->well_known != WellKnown::any && !lacks_required(table, message.data) &&
-           unknown_bytes(table, message.data).empty();
-  };
-  const auto field_passes = [](const FieldDef& field, const Cell& cell) {
-    const EnumDef* type = element_field(field).enumeration;
-    if (type == nullptr) return true;
-    const auto is_declared = [&](const Cell& value) {
-      return type->declares(static_cast<std::int32_t>(value.bits));
-    };
-    if (field.cardinality == Cardinality::single) return is_declared(cell);
-    for (std::size_t at = 0; at < cell.size; ++at) {
-      const bool passes = field.cardinality == Cardinality::list
-                              ? is_declared(element(cell, field.kind, at))
-                              : cell.entries[at].is_gap() || is_declared(cell.entries[at].value);
-      if (!passes) return false;
-    }
-    return true;
-  };
-  return surely_passes(root, message_passes, field_passes);
-}
-
 std::vector<Finding> check_within(Source message, const Limits& limits) {
-  if (is_surely_sound(message)) return {};
   return Checker(nested_anys, {}, limits).run(message);
 }
 

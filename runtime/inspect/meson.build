@@ -3,6 +3,7 @@ library_sources += files(
   'explain.cpp',
   'guess.cpp',
   'inference.cpp',
+  'record_checker.cpp',
   'sketch.cpp',
   'stats.cpp',
   'type_fit.cpp',

@@ -24,16 +24,17 @@ bool is_direct(const PathPlan& plan) {
                       [](const PathStep& step) { return step.anywhere; });
 }
 
+/// For a message of the plan's own schema.
 struct DirectWalk {
   std::vector<Value>& values;
   bool defaults;
 
   void run(std::span<const PathStep> steps, Source holder) const {
     const Choice& choice = sole_choice(steps.front());
-    const FieldDef& field = holder.type->fields[choice.field->index];
-    const auto take = [&](Value value) {
-      if (steps.size() == 1) return values.push_back(value);
-      run(steps.subspan(1), Access::source(value.as<MessageView>()));
+    const FieldDef& field = *choice.field;
+    const auto take = [&](const Value& value) {
+      if (steps.size() > 1) return run(steps.subspan(1), Access::source(value.as<MessageView>()));
+      values.emplace_back(false) = value;  // Unlike `push_back`, this keeps it in registers.
     };
     if (choice.pick == Pick::whole) {
       if (field.cardinality != Cardinality::single || !field.has_presence || defaults ||

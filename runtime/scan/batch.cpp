@@ -19,7 +19,7 @@ Batch::Batch(const ScanOptions& options, const ScanWork& work)
       capacity_(work.batch_bytes),
       block_(std::make_unique_for_overwrite<char[]>(capacity_)) {}
 
-void Batch::borrow(const FramedRecord& record, const InputSequence& inputs) {
+void Batch::append(const FramedRecord& record, const InputSequence& inputs) {
   // Numbers jump only at a fault, which ends the batch.
   if (runs_.empty() || runs_.back().input != inputs.current()) {
     runs_.push_back({inputs.current(), size(), inputs.number()});
@@ -31,13 +31,20 @@ void Batch::add(const FramedRecord& record, InputSequence& inputs, std::uint64_t
   const std::size_t length = record.bytes.size();
   if (length > capacity_ - used_) {
     overflow_ = record.bytes;
-    return borrow({overflow_, record.place}, inputs);
+    return append({overflow_, record.place}, inputs);
   }
   char* const copy = block_.get() + used_;
   used_ += record.bytes.copy(copy, length);
-  borrow({{copy, length}, record.place}, inputs);
-  used_ += inputs.copy_buffered({block_.get() + used_, capacity_ - used_},
-                                std::min<std::uint64_t>(more, max_records_ - size()), records_);
+  append({{copy, length}, record.place}, inputs);
+  const std::size_t most = std::min<std::uint64_t>(more, max_records_ - size());
+  used_ += inputs.take_buffered({block_.get() + used_, capacity_ - used_, most}, records_);
+}
+
+void Batch::borrow(const FramedRecord& record, InputSequence& inputs, std::uint64_t more) {
+  append(record, inputs);
+  if (bytes() + record.bytes.size() >= capacity_) return;
+  const std::size_t most = std::min<std::uint64_t>(more, max_records_ - size());
+  inputs.take_buffered({nullptr, capacity_ - bytes() - record.bytes.size(), most}, records_);
 }
 
 template <class Visit>

@@ -25,8 +25,8 @@ class Batch {
 
   /// Adds a copy of the last record of `inputs`, and up to `more` that it has at hand.
   void add(const FramedRecord& record, InputSequence& inputs, std::uint64_t more);
-  /// Adds it without a copy, so the batch must be committed before the next read.
-  void borrow(const FramedRecord& record, const InputSequence& inputs);
+  /// The same without a copy, so the batch must be committed before the next read.
+  void borrow(const FramedRecord& record, InputSequence& inputs, std::uint64_t more);
 
   [[nodiscard]] std::size_t size() const noexcept { return records_.size(); }
   [[nodiscard]] std::size_t bytes() const noexcept { return used_ + overflow_.size(); }
@@ -52,6 +52,7 @@ class Batch {
     std::uint64_t first_number;
   };
 
+  void append(const FramedRecord& record, const InputSequence& inputs);
   /// Calls `visit(record, index)` up to `end_`. A failure is kept, and moves `end_` to its record.
   template <class Visit>
   void for_each_record(const Visit& visit) noexcept;

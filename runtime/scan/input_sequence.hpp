@@ -5,7 +5,6 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -67,9 +66,8 @@ class InputSequence {
   /// These three are for the input of the last record: see `ReaderAccess`.
   [[nodiscard]] const std::shared_ptr<OpenInput>& current() const noexcept { return current_; }
   [[nodiscard]] std::uint64_t number() const { return ReaderAccess::number(*reader_); }
-  std::size_t copy_buffered(std::span<char> room, std::size_t most,
-                            std::vector<FramedRecord>& records) {
-    return ReaderAccess::copy_buffered(*reader_, room, most, records);
+  std::size_t take_buffered(const FrameRoom& room, std::vector<FramedRecord>& records) {
+    return ReaderAccess::take_buffered(*reader_, room, records);
   }
 
   /// Moves the token to behind this record.

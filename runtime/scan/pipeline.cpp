@@ -88,22 +88,26 @@ void Pipeline::pass_on(const Error& fault) {
 
 bool Pipeline::add(const FramedRecord& record) {
   Batch& batch = open_batch();
-  if (record.bytes.size() > (threads_ > 1 ? largest_copied : work_.batch_bytes)) {
-    batch.borrow(record, inputs_);
-    --unread_;
-    commit_all();
-    return false;
-  }
+  // One thread has no use for a copy, if the reader has a whole batch at hand.
+  const bool borrows = threads_ > 1 ? record.bytes.size() > largest_copied
+                                    : record.bytes.size() > work_.batch_bytes ||
+                                          has_buffered_frames(inputs_.current()->common.framing);
   const std::size_t before = batch.size();
   try {
-    batch.add(record, inputs_, unread_ - 1);
+    if (borrows) {
+      batch.borrow(record, inputs_, unread_ - 1);
+    } else {
+      batch.add(record, inputs_, unread_ - 1);
+    }
   } catch (const std::bad_alloc&) {
     ScanRecord failed = inputs_.current()->common;
     point_at(failed, record, inputs_.number());
     throw Stop{failed.place(out_of_memory())};
   }
   unread_ -= batch.size() - before;
-  return unread_ != 0 && !batch.is_full();
+  if (!borrows) return unread_ != 0 && !batch.is_full();
+  commit_all();
+  return false;
 }
 
 Batch& Pipeline::open_batch() {

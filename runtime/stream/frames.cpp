@@ -3,6 +3,7 @@
 #include <isa-l/crc.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <limits>
 #include <utility>
@@ -21,6 +22,22 @@ constexpr std::size_t max_varint_size = 10;
 constexpr std::uint64_t absurd_size = std::uint64_t{1} << 60;
 constexpr std::string_view cut_hint = "the file may be cut short, or have another framing";
 
+// What each byte of a length adds to its CRC32C. The library's routine is slow to start.
+constexpr auto length_crc_table = [] {
+  constexpr std::uint32_t polynomial = 0x82f6'3b78;
+  std::array<std::array<std::uint32_t, 256>, tfrecord_length_size> table{};
+  for (std::uint32_t byte = 0; byte < 256; ++byte) {
+    std::uint32_t crc = byte;
+    for (std::size_t at = table.size(); at-- > 0;) {
+      for (int bit = 0; bit < 8; ++bit) crc = crc >> 1 ^ ((crc & 1) != 0 ? polynomial : 0);
+      table[at][byte] = crc;
+    }
+  }
+  return table;
+}();
+
+std::uint32_t masked_crc(std::uint32_t crc) { return std::rotr(~crc, 15) + 0xa282'ead8U; }
+
 }  // namespace
 
 std::uint32_t masked_checksum(std::string_view bytes) {
@@ -31,13 +48,17 @@ std::uint32_t masked_checksum(std::string_view bytes) {
     auto* data = reinterpret_cast<unsigned char*>(const_cast<char*>(part.data()));
     crc = crc32_iscsi(data, static_cast<int>(part.size()), crc);
   }
-  return std::rotr(~crc, 15) + 0xa282'ead8U;
+  return masked_crc(crc);
 }
 
 bool has_tfrecord_header(std::string_view bytes) {
-  return bytes.size() >= tfrecord_header_size &&
-         masked_checksum(bytes.substr(0, tfrecord_length_size)) ==
-             little_endian(bytes.substr(tfrecord_length_size, checksum_size));
+  if (bytes.size() < tfrecord_header_size) return false;
+  std::uint32_t crc = 0;
+  for (std::size_t at = 0; at < tfrecord_length_size; ++at) {
+    const unsigned initial = at < sizeof crc ? 0xff : 0;
+    crc ^= length_crc_table[at][static_cast<std::uint8_t>(bytes[at]) ^ initial];
+  }
+  return masked_crc(crc) == little_endian({bytes.data() + tfrecord_length_size, checksum_size});
 }
 
 Result<std::optional<std::uint64_t>> read_length_prefix(std::string_view bytes) {

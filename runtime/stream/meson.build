@@ -1,6 +1,6 @@
 library_sources += files(
+  'buffered_frames.cpp',
   'content.cpp',
-  'copy_delimited.cpp',
   'detection.cpp',
   'file_format.cpp',
   'file_names.cpp',

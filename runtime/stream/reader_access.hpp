@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -19,12 +18,18 @@ struct FramedRecord {
   FramePlace place;
 };
 
+/// How many frames to take at most, and where to.
+struct FrameRoom {
+  char* copy;  ///< Null: they stay in the reader, until its next read.
+  std::size_t bytes;
+  std::size_t records;
+};
+
 struct ReaderAccess {
   /// As `RecordReader::next`, but `token` and `locate` do not follow.
   [[nodiscard]] static Result<bool> next(RecordReader& reader, FramedRecord& record);
-  /// After `next`, takes further records that are in memory already: see `copy_delimited`.
-  /// Other framings give none.
-  static std::size_t copy_buffered(RecordReader& reader, std::span<char> room, std::size_t most,
+  /// After `next`, takes further records that are in memory already: see `take_buffered_frames`.
+  static std::size_t take_buffered(RecordReader& reader, const FrameRoom& room,
                                    std::vector<FramedRecord>& records);
   /// Of the last record taken.
   [[nodiscard]] static std::uint64_t number(const RecordReader& reader);
@@ -32,10 +37,14 @@ struct ReaderAccess {
   [[nodiscard]] static std::string_view head(const RecordReader& reader);
 };
 
-/// Moves at most `most` whole frames from the window of `input` to `room`, in one copy, and
-/// appends their records. Returns the bytes used. It stops before a frame that is cut, faulty or
-/// larger than `limit`, and leaves that to `FrameReader`.
-std::size_t copy_delimited(InputBuffer& input, std::size_t limit, std::span<char> room,
-                           std::size_t most, std::vector<FramedRecord>& records);
+[[nodiscard]] constexpr bool has_buffered_frames(Framing framing) noexcept {
+  return framing == Framing::delimited || framing == Framing::tfrecord;
+}
+
+/// Takes whole frames from the window of `input`, in one copy or none, and appends their records.
+/// Returns their bytes. It stops before a frame that is cut, faulty or larger than `limit`, and
+/// leaves that to `FrameReader`, as it does all frames unless `has_buffered_frames`.
+std::size_t take_buffered_frames(InputBuffer& input, Framing framing, std::size_t limit,
+                                 const FrameRoom& room, std::vector<FramedRecord>& records);
 
 }  // namespace dynmsg::detail

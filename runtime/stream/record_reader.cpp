@@ -275,14 +275,12 @@ Result<bool> detail::ReaderAccess::next(RecordReader& reader, FramedRecord& reco
   return found;
 }
 
-std::size_t detail::ReaderAccess::copy_buffered(RecordReader& reader, std::span<char> room,
-                                                std::size_t most,
+std::size_t detail::ReaderAccess::take_buffered(RecordReader& reader, const FrameRoom& room,
                                                 std::vector<FramedRecord>& records) {
   RecordReader::State& state = reader.state();
-  if (state.framing != Framing::delimited) return 0;
   const std::size_t before = records.size();
   const std::size_t used =
-      copy_delimited(state.content_.input(), state.limit_, room, most, records);
+      take_buffered_frames(state.content_.input(), state.framing, state.limit_, room, records);
   state.records_seen_ += records.size() - before;
   return used;
 }

@@ -288,8 +288,12 @@ std::string to_line(MessageArg message) {
 void append_value(std::string& out, Value value) {
   using namespace detail;
   OutputBuffer buffer(SIZE_MAX, &out);
-  KeyOrder order;
-  TextPrinter(buffer, order, true, {}, PastDepth::elide).print_value(value);
+  if (value.kind() < ValueKind::string) {
+    write_scalar(buffer, value.kind(), Access::enum_of(value), number_cell(Access::bits(value)));
+  } else {
+    KeyOrder order;
+    TextPrinter(buffer, order, true, {}, PastDepth::elide).print_value(value);
+  }
   buffer.finish();
 }
 

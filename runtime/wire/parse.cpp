@@ -1,5 +1,7 @@
 // The public ways to parse.
 
+#include "runtime/wire/parse.hpp"
+
 #include <array>
 #include <memory>
 
@@ -36,7 +38,8 @@ template <class Cause>
 /// The message must be empty, and `bytes` must lie outside it. `stack` has `depth` + 1 frames.
 [[gnu::always_inline]] inline Result<void> parse_on(Frame* stack, std::size_t depth, Target target,
                                                     std::string_view bytes,
-                                                    const ParseOptions& options) {
+                                                    const ParseOptions& options,
+                                                    bool* is_all_known = nullptr) {
   const std::size_t most = size_limit(options.limits);
   if (bytes.size() > most) [[unlikely]] {
     return too_large(most);
@@ -50,6 +53,7 @@ template <class Cause>
       return fail(target, [=] { return diagnose(*target.type, bytes, depth); });
     }
     target.arena->remove_limit();
+    if (is_all_known != nullptr) *is_all_known = !parser.may_have_unknown;
     return parser.may_lack_required && !options.allow_partial ? check_complete(target)
                                                               : Result<void>();
   } catch (const ArenaLimitReached&) {
@@ -62,18 +66,21 @@ template <class Cause>
 }
 
 [[gnu::noinline]] Result<void> parse_deep(Target target, std::string_view bytes,
-                                          const ParseOptions& options) {
+                                          const ParseOptions& options,
+                                          bool* is_all_known = nullptr) {
   const std::size_t depth = depth_limit(options.limits);
-  return parse_on(std::make_unique<Frame[]>(depth + 1).get(), depth, target, bytes, options);
+  return parse_on(std::make_unique<Frame[]>(depth + 1).get(), depth, target, bytes, options,
+                  is_all_known);
 }
 
 [[gnu::always_inline]] inline Result<void> parse_root(Target target, std::string_view bytes,
-                                                      const ParseOptions& options) {
+                                                      const ParseOptions& options,
+                                                      bool* is_all_known = nullptr) {
   std::array<Frame, Limits{}.max_depth + 1> stack;
   if (options.limits.max_depth >= stack.size()) [[unlikely]] {
-    return parse_deep(target, bytes, options);
+    return parse_deep(target, bytes, options, is_all_known);
   }
-  return parse_on(stack.data(), options.limits.max_depth, target, bytes, options);
+  return parse_on(stack.data(), options.limits.max_depth, target, bytes, options, is_all_known);
 }
 
 [[gnu::noinline]] Result<void> parse_own_bytes(Target target, std::string_view bytes,
@@ -85,6 +92,13 @@ template <class Cause>
 }
 
 }  // namespace
+
+Result<void> parse_noting_unknown(DynamicMessage& message, std::string_view bytes,
+                                  const ParseOptions& options, bool& is_all_known) {
+  const Target target = Access::target(message);
+  empty(target);
+  return parse_root(target, bytes, options, &is_all_known);
+}
 
 Result<DynamicMessage> MessageReads::convert_to(const MessageType& type,
                                                 const ParseOptions& options) const {

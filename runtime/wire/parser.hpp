@@ -53,6 +53,7 @@ struct Parser {
   Input input;
   const Frame* last_frame;
   bool may_lack_required = false;
+  bool may_have_unknown = false;
 
   /// Merges the fields in [at, limit) into the message, whose frame is `top`.
   [[nodiscard]] bool run(const MessageTable& table, Message* message, const char* at,

@@ -30,6 +30,7 @@ bool merge_into(Parser& parser, Target target, std::string_view bytes, Frame* to
 
 const char* Parser::other_field(const MessageTable& table, Message* message, const char* start,
                                 const char* limit, Frame* top) {
+  may_have_unknown = true;
   WireReader reader(between(start, limit));
   const Result<WireField> wire = reader.next(static_cast<std::size_t>(last_frame - top));
   if (!wire) return nullptr;
@@ -84,6 +85,7 @@ bool Parser::odd_map_entry(const MessageTable& table, Message* message, const Pa
 
   const FieldDef& value = parts[1];
   if (value.closed_enum && !value.enumeration->declares(static_cast<std::int32_t>(cells[1].bits))) {
+    may_have_unknown = true;
     std::string tag;
     append_varint(tag, entry.tag);
     append_unknown(arena, table, message, tag);
@@ -103,6 +105,7 @@ bool Parser::odd_map_entry(const MessageTable& table, Message* message, const Pa
 
 void Parser::keep_missed_enum(const MessageTable& table, Message* message, const ParseEntry& entry,
                               std::uint64_t raw) {
+  may_have_unknown = true;
   keep_unknown(arena, table, message,
                {static_cast<std::int32_t>(entry.tag >> 3), WireType::varint, raw});
 }

@@ -175,7 +175,9 @@ class Input(CliCase):
             (0, "uniq"),
         ):
             with self.subTest(command):
-                self.assertIn("may be wrong", self.dynmsg(*command, *BOOK, "odd", status=status).err)
+                self.assertIn(
+                    "may be wrong", self.dynmsg(*command, *BOOK, "odd", status=status).err
+                )
 
     def test_tokens_lead_through_many_files_with_none_skipped_or_repeated(self):
         files = [

@@ -16,6 +16,12 @@ Strings findings(std::string_view type, std::string_view bytes, Format format,
   for (const Finding& finding : check_record(message, bytes, format, options)) {
     found.push_back(fmt::format("{} {}", to_string(finding.kind), finding.error.place().path));
   }
+  Strings again;
+  for (const Finding& finding :
+       RecordChecker(message.type()).check(message, bytes, format, options)) {
+    again.push_back(fmt::format("{} {}", to_string(finding.kind), finding.error.place().path));
+  }
+  CHECK(again == found);
   return found;
 }
 
@@ -41,6 +47,26 @@ TEST_CASE("every unknown field and enum value of a binary record is found, with 
         Strings{"unknown_enum_value tone", "unknown_field children[0]"});
   CHECK(findings("Closed", from_hex("0807 1202 0109 1801"), Format::binpb) ==
         Strings{"unknown_enum_value shade", "unknown_enum_value shades", "unknown_field "});
+}
+
+TEST_CASE("a checker finds one fault alone, wherever it is") {
+  const Schema schema = schema_of(R"(edition = "2023";
+    enum Open { ZERO = 0; }
+    enum Closed { option features.enum_type = CLOSED; NONE = 0; }
+    message Leaf { Open one = 1; repeated Open list = 2; map<int32, Open> map = 3; Top top = 4; }
+    message Plain { Closed one = 1; repeated Closed list = 2; map<int32, Closed> map = 3; }
+    message Middle { repeated Leaf leaves = 1; map<int32, Leaf> named = 2; }
+    message Top { Middle middle = 1; Plain plain = 2; })");
+  DynamicMessage message(schema.message("Top").value());
+  const RecordChecker checker(message.type());
+  for (const std::string start :
+       {"0a04 0a02 08", "0a05 0a03 1201", "0a08 0a06 1a04 0801 10", "0a08 1206 0801 1202 08",
+        "0a0a 0a08 2206 0a04 0a02 08", "1202 08", "1203 1201", "1206 1a04 0801 10"}) {
+    CAPTURE(start);
+    CHECK(checker.check(message, from_hex(start + "00"), Format::binpb).empty());
+    CHECK(checker.check(message, from_hex(start + "07"), Format::binpb).size() == 1);
+  }
+  CHECK(checker.check(message, from_hex("1202 7801"), Format::binpb).size() == 1);
 }
 
 TEST_CASE("damage is the one finding") {

@@ -1,4 +1,7 @@
+#include <array>
 #include <bit>
+#include <charconv>
+#include <cmath>
 #include <cstdlib>
 #include <initializer_list>
 #include <random>
@@ -70,6 +73,25 @@ TEST_CASE("numbers print in their shortest form") {
                                   {"2d 0100c0ff", "f32: nan"},
                                   {"31 0100000000000000", "f64: 5e-324"},
                                   {"3801 502a", "flag: true color: 42"}});
+}
+
+TEST_CASE("short decimals and their neighbours print as the standard library prints them") {
+  std::mt19937_64 random(1);
+  const auto check = [](auto number) {
+    std::array<char, 64> text{};
+    std::to_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed);
+    if (std::abs(number) > 1e-4 && std::abs(number) < 1e7 && to_string(number) != text.data()) {
+      FAIL(to_string(number) << " is not " << text.data());
+    }
+  };
+  for (int round = 0; round < 50'000; ++round) {
+    const auto digits = static_cast<double>(random() >> (10 + random() % 54));
+    const double number = (round % 2 == 0 ? digits : -digits) / std::pow(10.0, random() % 18);
+    for (const double near : {number, std::nextafter(number, 0.0)}) check(near);
+    const auto single = static_cast<float>(number);
+    for (const float near : {single, std::nextafter(single, 0.0F)}) check(near);
+  }
+  CHECK(to_string(-12.05F) == "-12.05");
 }
 
 TEST_CASE("a float reads back the same when it is read through a double") {

@@ -46,7 +46,8 @@ struct CheckTotals {
 
 class CheckJob : public CommandJob {
  public:
-  CheckJob(const JobSetup& setup, CheckTotals& totals) : CommandJob(setup), totals_(totals) {}
+  CheckJob(const JobSetup& setup, const RecordChecker& checker, CheckTotals& totals)
+      : CommandJob(setup), checker_(checker), totals_(totals) {}
 
  private:
   void work(const ScanRecord& record) override {
@@ -54,7 +55,7 @@ class CheckJob : public CommandJob {
       message = DynamicMessage(*(type_ = record.type));
     }
     std::vector<Finding> found =
-        check_record(message, record.bytes, record.format, *record.options);
+        checker_.check(message, record.bytes, record.format, *record.options);
     if (wants_test(record)) {
       take_test(record,
                 found.empty() ? doubt_about(record, message) : parse_and_doubt(record, message));
@@ -76,6 +77,7 @@ class CheckJob : public CommandJob {
     faulty_.clear();
   }
 
+  const RecordChecker& checker_;
   CheckTotals& totals_;
   const MessageType* type_ = nullptr;
   std::uint64_t sound_records_ = 0;
@@ -88,14 +90,16 @@ int run_check(Context& context) {
   CheckTotals totals{context.output(), wants_json(arguments)};
   totals.json.begin_object().key("findings").begin_array();
 
+  const RecordChecker checker(context.type());
   bool trouble = false;
   inputs.on_fault([&](const Error& fault) {
     if (fault.code() != ErrorCode::io) return totals.add_faulty({{FindingKind::damage, fault}});
     trouble = true;
     context.report(fault);
   });
-  run_jobs(context, inputs,
-           [&](const JobSetup& setup) { return std::make_unique<CheckJob>(setup, totals); });
+  run_jobs(context, inputs, [&](const JobSetup& setup) {
+    return std::make_unique<CheckJob>(setup, checker, totals);
+  });
 
   auto& [output, as_json, json, records, faulty_records, findings] = totals;
   if (as_json) {

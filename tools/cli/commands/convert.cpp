@@ -15,7 +15,9 @@ class ConvertJob : public CommandJob {
       : CommandJob(setup),
         rewrites_(must_rewrite(arguments)),
         drops_unknown_(arguments.has("ignore-unknown-fields")),
-        output_(output()) {}
+        output_(output()) {
+    output_.assume_complete();
+  }
 
  private:
   void work(const ScanRecord& record) override {

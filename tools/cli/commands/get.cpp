@@ -14,12 +14,14 @@
 namespace dynmsg::cli {
 namespace {
 
+constexpr std::size_t most_unprinted = std::size_t{64} << 10;
+
 bool is_text(Value value) {
   return value.kind() == ValueKind::string || value.kind() == ValueKind::bytes;
 }
 
 /// Text stays bare unless that would break the line, reach the terminal, or read back as quoted.
-void append_bare(std::string& line, Value value) {
+void append_bare(std::string& line, const Value& value) {
   if (!is_text(value)) return append_value(line, value);
   const auto text = value.as<std::string_view>();
   const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
@@ -68,6 +70,7 @@ struct Query {
   const bool with_names;
   const bool with_paths;
   const bool unpacks;
+  const bool may_skip_any = unpacks || !path.is_singular();
   std::uint64_t count = 0;
   std::optional<MessageType> record_type;
   std::optional<Error> skipped_any;  ///< The first one.
@@ -100,7 +103,9 @@ class MatchWriter : public CommandJob {
   void work(const ScanRecord& record) override {
     decode(record);
     origin_ = &record;
-    if (const auto skipped = skipped_any_ ? std::nullopt : query_.path.skipped_any(message)) {
+    if (const auto skipped = skipped_any_ || !query_.may_skip_any
+                                 ? std::nullopt
+                                 : query_.path.skipped_any(message)) {
       skipped_any_ = locate(record, *skipped);
     }
     if (query_.with_paths || query_.unpacks) {
@@ -115,6 +120,7 @@ class MatchWriter : public CommandJob {
   }
 
   void merge() override {
+    print_lines();
     query_.count += std::exchange(count_, 0);
     if (!query_.skipped_any) query_.skipped_any = skipped_any_;
     const std::optional<ScanRecord> first = std::exchange(first_origin_, std::nullopt);
@@ -124,7 +130,7 @@ class MatchWriter : public CommandJob {
   }
 
   /// A list counts as its elements, and a map as its entries.
-  void write(std::string_view path, Value value) {
+  void write(std::string_view path, const Value& value) {
     if (value.kind() == ValueKind::list) {
       std::size_t index = 0;
       for (const Value element : value.as<ListView>()) {
@@ -155,7 +161,7 @@ class MatchWriter : public CommandJob {
     }
   }
 
-  void write_one(std::string_view path, Value value) {
+  void write_one(std::string_view path, const Value& value) {
     ++count_;
     if (query_.counts) return;
     if (query_.as_records) return write_record(value);
@@ -164,18 +170,23 @@ class MatchWriter : public CommandJob {
         refuse(*origin_, "--raw writes only strings and bytes", described(value));
       return output_.print(value.as<std::string_view>());
     }
-    line_.clear();
     if (query_.with_names) {
-      append_name(line_, *origin_);
-      line_ += '\t';
+      append_name(lines_, *origin_);
+      lines_ += '\t';
     }
-    if (query_.with_paths) line_.append(path.empty() ? "." : path) += '\t';
+    if (query_.with_paths) lines_.append(path.empty() ? "." : path) += '\t';
     if (value.kind() == ValueKind::message) {
-      line_ += output_.encode(value.as<MessageView>(), Format::txtpb, *origin_, true);
+      lines_ += output_.encode(value.as<MessageView>(), Format::txtpb, *origin_, true);
     } else {
-      append_bare(line_, value);
+      append_bare(lines_, value);
     }
-    output_.print(line_ += '\n');
+    lines_ += '\n';
+    if (lines_.size() > most_unprinted) print_lines();
+  }
+
+  void print_lines() {
+    output_.print(lines_);
+    lines_.clear();
   }
 
   void write_record(Value value) {
@@ -195,7 +206,7 @@ class MatchWriter : public CommandJob {
   Output& output_;
   const ScanRecord* origin_ = nullptr;
   std::vector<Value> values_;
-  std::string line_;
+  std::string lines_;
   std::uint64_t count_ = 0;
   std::optional<Error> skipped_any_;
   std::optional<MessageType> record_type_;

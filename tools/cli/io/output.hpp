@@ -43,6 +43,9 @@ class Output {
   /// To be called before writing what is not text.
   void refuse_terminal() const;
 
+  /// Spares the search for missing required fields, where parsing has just made it.
+  void assume_complete() { options_.allow_partial = true; }
+
   /// Has text that is made with `encode` refused unless it is exactly one message.
   void hold_one_message() { holds_one_message_ = true; }
 

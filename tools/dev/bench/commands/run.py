@@ -12,7 +12,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
 from pathlib import Path
 
 from taxi import Workload, make_workloads
@@ -24,8 +23,8 @@ ENGINE = "tools/dev/bench/commands/engine-time"
 # Each command, the engine operations in it, and how many times as long as they it may take.
 COMMANDS = [
     ("check", "parse", 2.0),
-    ("get FARE", "parse", 2.0),
-    ("get --count FARE", "parse", 2.0),
+    ("get FARE", "parse+select+print", 2.0),
+    ("get --count FARE", "parse+select", 2.0),
     ("hash", "parse+fingerprint", 2.0),
     ("convert --to json", "parse+to_json", 1.4),
 ]
@@ -48,30 +47,32 @@ def run(command: Command, cores: list[int], stdout: int) -> tuple[float, float, 
 
 def measure(build: Path, workload: Workload, cores: list[int], rounds: int) -> bool:
     """Prints the rows of a workload, and returns whether they meet their targets."""
-    seconds: dict[tuple[str, str], list[float]] = defaultdict(list)
-    engine: Command = [build / ENGINE, workload.sample, workload.type, *workload.schema]
-    for _ in range(rounds):
-        for name, _, _ in COMMANDS:
-            for line in run(engine, cores[:1], subprocess.PIPE)[2].decode().splitlines():
-                operations, nanoseconds = line.split()
-                seconds["engine", operations].append(float(nanoseconds) * workload.records / 1e9)
-            words = [workload.fare if word == "FARE" else word for word in name.split()]
-            command: Command = [build / PROGRAM, *words, *workload.flags(), workload.file]
-            used, elapsed, _ = run(command, cores[:1], subprocess.DEVNULL)
-            seconds["used", name].append(used)
-            seconds["one", name].append(elapsed)
-            seconds["two", name].append(run(command, cores, subprocess.DEVNULL)[1])
+    engine: Command = [build / ENGINE, workload.sample, workload.type, workload.fare]
 
-    best = {key: min(runs) for key, runs in seconds.items()}
+    def engine_seconds(operations: str) -> float:
+        timer: Command = [*engine, operations, str(workload.records), *workload.schema]
+        return float(run(timer, cores[:1], subprocess.PIPE)[2])
+
     met = True
     for name, operations, most in COMMANDS:
-        used, alone = best["used", name], best["engine", operations]
-        speedup = best["one", name] / best["two", name]
+        words = [workload.fare if word == "FARE" else word for word in name.split()]
+        command: Command = [build / PROGRAM, *words, *workload.flags(), workload.file]
+        runs = [
+            (
+                engine_seconds("parse"),
+                engine_seconds(operations),
+                *run(command, cores[:1], subprocess.DEVNULL)[:2],
+                run(command, cores, subprocess.DEVNULL)[1],
+            )
+            for _ in range(rounds)
+        ]
+        parse, alone, used, on_one, on_two = map(min, zip(*runs, strict=True))
+        speedup = on_one / on_two
         met = met and used <= most * alone and speedup >= LEAST_SPEEDUP
-        spelled = " and ".join(f"`{operation}`" for operation in operations.split("+"))
+        spelled = ", ".join(operations.split("+"))
         print(
             f"| {workload.name} | `{name}` | {used:.2f} | {spelled} | {alone:.2f} "
-            f"| {used / alone:.2f} | {most:.1f} | {speedup:.2f} |",
+            f"| {used / alone:.2f} | {most:.1f} | {used / parse:.2f} | {speedup:.2f} |",
             flush=True,
         )
     return met
@@ -80,7 +81,7 @@ def measure(build: Path, workload: Workload, cores: list[int], rounds: int) -> b
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a Meson build folder")
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of records")
     parser.add_argument("--keep", type=Path, help="write the inputs to this folder, and leave them")
     parser.add_argument("--no-build", action="store_true")
@@ -97,8 +98,11 @@ def main() -> None:
         folder = arguments.keep or Path(temporary)
         folder.mkdir(parents=True, exist_ok=True)
         workloads = make_workloads(build / PROGRAM, data, folder, arguments.scale)
-        print("| Records | Command | Seconds | Engine | Seconds | Ratio | Target | Two cores |")
-        print("|---|---|--:|---|--:|--:|--:|--:|")
+        print(
+            "| Records | Command | Seconds | Engine | Seconds | Ratio | Target | Ratio to parse "
+            "| Two cores |"
+        )
+        print("|---|---|--:|---|--:|--:|--:|--:|--:|")
         met = [measure(build, workload, cores, arguments.rounds) for workload in workloads]
     sys.exit(0 if all(met) else 1)
 

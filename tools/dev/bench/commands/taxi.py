@@ -47,7 +47,9 @@ def make_workloads(dynmsg: Path, data: Path, folder: Path, scale: float = 1) -> 
     examples, rides = folder / "examples.tfrecord", folder / "rides.delimited"
     examples.write_bytes(gzip.decompress((data / "data/taxi.tfrecord.gz").read_bytes()))
     as_json = [dynmsg, "convert", "-t", "Example", "--to", "json", examples]
-    lines = subprocess.run(as_json, check=True, stdout=subprocess.PIPE, text=True).stdout.split("\n")
+    lines = subprocess.run(as_json, check=True, stdout=subprocess.PIPE, text=True).stdout.split(
+        "\n"
+    )
     lines.pop()
     subprocess.run(
         [dynmsg, "convert", "-s", RIDE, "-t", "Ride", "--framing", "lines", "-o", rides],
