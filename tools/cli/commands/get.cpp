@@ -46,8 +46,8 @@ Path compile_path(const MessageType& type, const Arguments& arguments) {
 }
 
 /// What the flags ask for, and what all records have given so far.
-struct Query {
-  Query(const Arguments& arguments, const MessageType& type)
+struct PathQuery {
+  PathQuery(const Arguments& arguments, const MessageType& type)
       : path(compile_path(type, arguments)),
         options{.defaults = arguments.has("defaults")},
         counts(arguments.has("count")),
@@ -96,7 +96,7 @@ void require_same(const ScanRecord& origin, const MessageType& earlier, const Me
 /// Writes the matches in the form that the flags ask for.
 class MatchWriter : public CommandJob {
  public:
-  MatchWriter(const JobSetup& setup, Query& query)
+  MatchWriter(const JobSetup& setup, PathQuery& query)
       : CommandJob(setup), query_(query), output_(output()), record_type_(query.record_type) {}
 
  private:
@@ -202,7 +202,7 @@ class MatchWriter : public CommandJob {
     output_.write(match, *origin_);
   }
 
-  Query& query_;
+  PathQuery& query_;
   Output& output_;
   const ScanRecord* origin_ = nullptr;
   std::vector<Value> values_;
@@ -215,7 +215,7 @@ class MatchWriter : public CommandJob {
 
 int get(Context& context) {
   const MessageType type = context.type();
-  Query query(context.arguments(), type);
+  PathQuery query(context.arguments(), type);
   Inputs inputs(context, std::span(context.arguments().operands).subspan(1));
   Output& output = query.as_records ? context.record_output(inputs, !query.path.is_singular())
                                     : context.output();
