@@ -18,7 +18,6 @@
 
 namespace dynmsg {
 namespace detail {
-namespace {
 
 /// What to look at in the messages of one type.
 struct Watch {
@@ -28,6 +27,8 @@ struct Watch {
 };
 
 using Watches = std::unordered_map<const MessageDef*, Watch>;
+
+namespace {
 
 Watches watches_below(const MessageDef& root) {
   Watches watches{{&root, {}}};

@@ -228,6 +228,26 @@ TEST_CASE("faults come in their place among the records") {
   }
 }
 
+TEST_CASE("a wrong checksum is found among frames that are taken together") {
+  const TempFolder folder;
+  std::string sound;
+  RecordWriter writer = RecordWriter::to_bytes(sound, {.framing = Framing::tfrecord});
+  for (const char count : {'\0', '\1', '\2'}) writer.write(std::string{'\x08', count}).value();
+  writer.finish().value();
+  const std::size_t frame_size = sound.size() / 3;
+  for (std::size_t at = frame_size; at < 2 * frame_size; ++at) {
+    std::string damaged = sound;
+    damaged[at] ^= 1;
+    replace_file(folder / "a.tfrecord", damaged).value();
+    for (const std::size_t threads : thread_counts) {
+      Scan scan = Scan::open({{folder / "a.tfrecord"}}).value();
+      Numbers all;
+      CHECK(collect(scan, all, threads).error().place().record == 2U);
+      CHECK(all == Numbers{0});
+    }
+  }
+}
+
 TEST_CASE("what a job throws reaches the caller, and lack of memory names the record") {
   const Shards shards;
   Numbers all;
