@@ -134,6 +134,14 @@ class VersionComparison {
     add(*before.output, *after->output, before.output->full_name);
   }
 
+  /// Whether the value's own JSON name, if it has one, means the same number in that enum.
+  static bool reads_json_name(const EnumDef& type, const EnumValueDef& value) {
+    if (value.json_name.data() == nullptr) return true;
+    const EnumValueDef* read = type.by_name.find(value.json_name);
+    if (read == nullptr) read = type.by_json_name.find(value.json_name);
+    return read != nullptr && read->number == value.number;
+  }
+
   void compare(const EnumDef& before, const EnumDef& after) {
     if (!paired_.emplace(&before, &after).second) return;
     compared_.enums.emplace_back(&before, &after);
@@ -143,7 +151,11 @@ class VersionComparison {
       const EnumValueDef* namesake = after.by_name.find(value.name);
       const EnumValueDef* holder = after.find(value.number);
       if (namesake != nullptr) {
-        if (namesake->number == value.number) continue;
+        if (namesake->number == value.number) {
+          if (reads_json_name(after, value) && reads_json_name(before, *namesake)) continue;
+          report({.json = true}, path, "its JSON name changed");
+          continue;
+        }
         report({.wire = true, .values = true}, path,
                fmt::format("its number changed from {} to {}", value.number, namesake->number));
       } else if (holder == nullptr) {

@@ -81,6 +81,14 @@ class CompileTest(CliCase):
                     {"side": "port", "turns": ['star"board', "SIDE_UNKNOWN"]},
                 )
 
+    def test_compat_finds_a_changed_json_name_of_an_enum_value(self):
+        old = CASES / "edition2026.proto"
+        new = self.write("new.proto", old.read_text().replace('"port"', '"left"'))
+        self.assertIn(
+            "SIDE_LEFT: its JSON name changed", self.dynmsg("compat", old, new, status=1).out
+        )
+        self.dynmsg("compat", old, old)
+
     def test_printed_source_compiles_to_the_same_set(self):
         for source in sorted(CASES.glob("edition*.proto")):
             printed = self.dynmsg("describe", "-s", source, source.name).out
