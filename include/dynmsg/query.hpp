@@ -137,6 +137,8 @@ class DYNMSG_API Query {
  private:
   explicit Query(std::shared_ptr<const detail::cel::Plan> plan) noexcept;
   std::shared_ptr<const detail::cel::Plan> plan_;
+
+  friend class RowWriter;
 };
 
 /// Two lines for a terminal: the line of `expression` that an error of `Query` names, and a caret

@@ -3,6 +3,7 @@
 // wanted whole to the full parser. Functions that return a position return null on failure.
 
 #include <array>
+#include <bit>
 #include <cstring>
 #include <memory>
 #include <optional>
@@ -78,18 +79,39 @@ struct ProjectionParser {
     const ProjectionNode& node = message.node;
     const char* const limit = message.limit;
     Message* const data = message.data;
+    // Up to here a short tag and a number are within the input, though perhaps not the message.
+    const char* const roomy_end = input_end - limit >= 9 ? limit
+                                  : input_end - at >= 9  ? input_end - 9
+                                                         : at;
     while (at < limit) {
-      const char* const start = at;
-      std::uint64_t tag = load<std::uint8_t>(at++);
+      std::uint64_t tag = load<std::uint8_t>(at);
       ProjectionOp op = node.ops[tag];
-      const ProjectedField* field = nullptr;
-      if (op != ProjectionOp::long_tag) [[likely]] {
-        field = node.short_tags[tag];
-      } else {
-        if (!varint<5>(--at, tag)) return nullptr;
-        field = node.find(tag);
-        op = field != nullptr ? field->op : op_to_skip(tag);
+      // Skipping numbers takes no jump through a table, and few instructions.
+      while (at < roomy_end) {
+        if (op == ProjectionOp::skip_fixed32) {
+          at += 5;
+        } else if (op == ProjectionOp::skip_varint) {
+          const std::uint64_t stops = ~load<std::uint64_t>(at + 1) & continuation_bits;
+          if ((stops & 0x80) != 0) {
+            at += 2;
+          } else if (stops != 0) {
+            at += 2 + std::countr_zero(stops) / 8;
+          } else {
+            break;
+          }
+        } else if (op == ProjectionOp::skip_fixed64) {
+          at += 9;
+        } else {
+          break;
+        }
+        op = node.ops[tag = load<std::uint8_t>(at)];
       }
+      if (at >= limit) break;
+
+      const char* const start = at++;
+      if (op == ProjectionOp::long_tag && !varint<5>(--at, tag)) return nullptr;
+      const ProjectedField* const field = op >= ProjectionOp::long_tag ? node.find(tag) : nullptr;
+      if (op == ProjectionOp::long_tag) op = field != nullptr ? field->op : op_to_skip(tag);
 
       std::uint64_t value = 0;
       switch (op) {
@@ -158,6 +180,10 @@ struct ProjectionParser {
   DYNMSG_INLINE bool varint(const char*& at, std::uint64_t& value) const {
     if (input_end - at >= 10) [[likely]] {
       return read_varint<MaxBytes>(at, value);
+    }
+    if (at < input_end && (value = load<std::uint8_t>(at)) < 0x80) {
+      ++at;
+      return true;
     }
     const Varint last = read_last_varint(at, input_end);
     if (last.end == nullptr || last.end - at > MaxBytes) return false;
@@ -367,7 +393,7 @@ struct ProjectionParser {
 
 }  // namespace
 
-bool parse_projected(const ProjectionPlan& plan, Target target, std::string_view bytes,
+bool parse_projected(const ProjectionPlan& plan, const Target& target, std::string_view bytes,
                      std::size_t max_depth, bool borrow) {
   if (bytes.empty() || plan.root->fields.empty()) return true;
   std::array<Frame, Limits{}.max_depth + 1> usual_stack;

@@ -150,10 +150,11 @@ class ProjectionPlanner {
               [](const ProjectedField& left, const ProjectedField& right) {
                 return left.entry.tag < right.entry.tag;
               });
+    std::uint8_t position = 0;  // A field has at most two tags.
     for (const ProjectedField& field : node.fields) {
-      if (field.entry.tag >= node.short_tags.size()) break;
-      node.ops[field.entry.tag] = field.op;
-      node.short_tags[field.entry.tag] = &field;
+      if (field.entry.tag >= node.positions.size()) break;
+      if (field.entry.tag < 0x80) node.ops[field.entry.tag] = field.op;
+      node.positions[field.entry.tag] = ++position;
     }
   }
 
@@ -165,7 +166,7 @@ class ProjectionPlanner {
 
 ProjectionNode::ProjectionNode() noexcept {
   for (std::size_t byte = 0; byte < ops.size(); ++byte) {
-    ops[byte] = byte < short_tags.size() ? op_to_skip(byte) : ProjectionOp::long_tag;
+    ops[byte] = byte < 0x80 ? op_to_skip(byte) : ProjectionOp::long_tag;
   }
 }
 

@@ -73,10 +73,12 @@ struct ProjectionNode {
   const MessageTable* table = nullptr;
   std::vector<ProjectedField> fields;   ///< By tag.
   std::array<ProjectionOp, 256> ops{};  ///< By a tag's first byte.
-  std::array<const ProjectedField*, 128> short_tags{};
+  /// For the tags of the fields up to 63: the position in `fields` plus one, or 0.
+  std::array<std::uint8_t, 512> positions{};
 
   /// Null if the tag is skipped.
   [[nodiscard]] const ProjectedField* find(std::uint64_t tag) const noexcept {
+    if (tag < positions.size()) return positions[tag] != 0 ? &fields[positions[tag] - 1] : nullptr;
     if (fields.empty() || tag > fields.back().entry.tag) return nullptr;
     const auto found =
         std::partition_point(fields.begin(), fields.end(),
@@ -101,7 +103,7 @@ struct ProjectionPlan {
 /// Reads the plan's fields into an empty message, and returns false if the bytes are damaged or
 /// nest deeper than `max_depth`. The plan must have a root, and `bytes` must lie outside the
 /// message.
-[[nodiscard]] bool parse_projected(const ProjectionPlan& plan, Target target,
+[[nodiscard]] bool parse_projected(const ProjectionPlan& plan, const Target& target,
                                    std::string_view bytes, std::size_t max_depth, bool borrow);
 
 }  // namespace dynmsg::detail

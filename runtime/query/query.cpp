@@ -47,6 +47,7 @@ Result<std::shared_ptr<const Plan>> compile_plan(const Schema& schema,
   } catch (const Exception& exception) {
     return located(text, exception.error());
   }
+  if (plan->variable_count == 0 && !plan->required_kind) plan->scalar = plan->root->record_scalar();
   return plan;
 }
 

@@ -4,6 +4,8 @@ import csv
 import io
 import json
 import os
+import random
+import struct
 import unittest
 
 from cli_case import BOOK, SHELF, CliCase, delimited, varint
@@ -211,6 +213,52 @@ class Rows(CliCase):
         ]
         self.assertEqual(full, cells)
         self.assertEqual(unset, ["", "", "0", "0", "NONE", "", "", "", "[]", "{}", "", "false"])
+
+    def test_numbers_have_the_shortest_digits_that_read_back(self):
+        chance = random.Random(1)
+        reals = [0.0, -0.0, 1e-4, 9.9e-5, 999_999.0, 999_999.5, 1e6, 0.9999999, 1 / 3]
+        for digits in range(1, 9):
+            for power in range(-10, 3):
+                picked = [chance.randrange(-(10**digits), 10**digits) for _ in range(5)]
+                reals += [float(f"{number}e{power}") for number in picked]
+        wholes = [base + step for base in [10**n for n in range(19)] + [2**53] for step in (-1, 0)]
+        wholes += [-whole for whole in wholes]
+        records = [
+            {"ratio": real, "signed": str(wholes[index % len(wholes)]), "text": repr(real)}
+            for index, real in enumerate(reals)
+        ]
+        flags = ("-e", "ratio", "-e", "double(text)", "-e", "signed")
+
+        def as_float(number):
+            return struct.pack("f", float(number))
+
+        for record, cells in zip(records, self.csv_rows(records, *flags)[1:], strict=True):
+            stored = as_float(record["ratio"])
+            forms = (f"{struct.unpack('f', stored)[0]:.{places}e}" for places in range(9))
+            shortest = float(next(form for form in forms if as_float(form) == stored))
+            expected = [repr(real).removesuffix(".0") for real in (shortest, record["ratio"])]
+            self.assertEqual(cells, [*expected, record["signed"]])
+        for record, line in zip(
+            records, self.select(records, *flags, "--to=json").lines, strict=True
+        ):
+            whole = int(record["signed"])
+            self.assertEqual(
+                json.loads(line)["signed"], whole if abs(whole) < 2**53 else str(whole)
+            )
+
+    def test_each_character_is_escaped_wherever_it_stands(self):
+        texts = [
+            "a" * before + letter + "b" * after
+            for letter in ',"\\\n\x1f\x7f ~é'
+            for before in (*range(1, 10), 250, 300)
+            for after in (0, 1, 9)
+        ]
+        records = [{"text": text} for text in texts]
+        flags = [f"--expression=c{number}=text" for number in range(5)]
+        self.assertEqual(self.csv_rows(records, *flags)[1:], [[text] * 5 for text in texts])
+        lines = self.select(records, *flags, "--to=json").out.split("\n")[:-1]
+        self.assertEqual([json.loads(line)["c4"] for line in lines], texts)
+        self.assertNotRegex(self.select(records, *flags, "--to=table").out, "[\x1f\x7f]")
 
     def test_only_a_plain_path_is_empty_where_something_is_absent(self):
         paths = ["signed", "child.ratio", "tags[1]", "counts['k']", "text"]

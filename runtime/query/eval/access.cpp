@@ -91,9 +91,25 @@ class SelectNode final : public Node {
   const void* expected_ = nullptr;
 };
 
+class RecordScalarNode final : public Node {
+ public:
+  RecordScalarNode(std::uint32_t offset, const ScalarReader& reader)
+      : Node(offset), reader_(reader) {}
+
+  QueryValue evaluate(Frame& frame) const override { return reader_.read(*here(frame).record); }
+  const ScalarReader* record_scalar() const override { return &reader_; }
+
+ private:
+  ScalarReader reader_;
+};
+
 }  // namespace
 
 NodePointer make_record_field(std::uint32_t offset, Field field, Reading reading) {
+  if (const auto scalar = ScalarReader::of(field, reading == Reading::value_or_null);
+      scalar && reading != Reading::presence) {
+    return NodePointer(new RecordScalarNode(offset, *scalar));
+  }
   const FieldReader reader(field);
   if (reading == Reading::value && reader.is_plain()) {
     return make_node(offset, [reader](Frame& frame) { return reader.read(*frame.record); });

@@ -11,6 +11,7 @@
 
 #include "runtime/query/functions/overload.hpp"
 #include "runtime/query/value/frame.hpp"
+#include "runtime/query/value/scalar_reader.hpp"
 
 // A planned expression is a tree of these nodes. Each checks the kinds that it gets, so a wrong
 // static type can cost time but never safety.
@@ -26,6 +27,8 @@ class Node {
   virtual ~Node() = default;
 
   [[nodiscard]] virtual QueryValue evaluate(Frame& frame) const = 0;
+  /// Not null if the node only reads a scalar of the record, for which it needs no frame.
+  [[nodiscard]] virtual const ScalarReader* record_scalar() const { return nullptr; }
 
  protected:
   /// The frame, with this node as the place of errors.

@@ -25,6 +25,8 @@ struct Plan {
   std::vector<std::string> paths{};
   QueryArena constants{};
   NodePointer root{};
+  /// The root's, if the query has no variables and no kind to check.
+  const ScalarReader* scalar = nullptr;
 };
 
 /// Fills in a plan that has its settings, record and text. Throws `Exception`, placed at a byte.

@@ -8,6 +8,9 @@
 #include <dynmsg/diagnostics.hpp>
 #include <dynmsg/query_scan.hpp>
 
+#include "runtime/query/plan/plan.hpp"
+#include "runtime/query/records/plain_cells.hpp"
+
 namespace dynmsg {
 namespace {
 
@@ -22,6 +25,8 @@ constexpr ByteSet byte_set(std::string_view members) {
 constexpr ByteSet needs_csv_quotes = byte_set(",\"\r\n");
 constexpr ByteSet needs_tsv_escape = byte_set("\t\r\n\\");
 
+constexpr ByteSet formula_signs = byte_set("=+-@\t\r\n");
+
 bool has_any_of(std::string_view text, const ByteSet& set) {
   bool found = false;
   for (const char letter : text) found |= set[static_cast<std::uint8_t>(letter)];
@@ -30,10 +35,9 @@ bool has_any_of(std::string_view text, const ByteSet& set) {
 
 /// Spreadsheets may trim spaces first, and some take the signs in their full-width forms too.
 bool starts_like_formula(std::string_view text) {
-  constexpr ByteSet signs = byte_set("=+-@\t\r\n");
   while (text.starts_with(' ')) text.remove_prefix(1);
   if (text.empty()) return false;
-  if (text.front() != '\xef') return signs[static_cast<std::uint8_t>(text.front())];
+  if (text.front() != '\xef') return formula_signs[static_cast<std::uint8_t>(text.front())];
   return std::ranges::any_of(std::array{"\uff1d", "\uff0b", "\uff0d", "\uff20"},
                              [&](const char* sign) { return text.starts_with(sign); });
 }
@@ -77,9 +81,34 @@ void escape_cell(std::string& out, std::size_t start, const RowOptions& options)
   }
 }
 
-/// Numbers and times need no escapes, and their minus sign makes no formula.
-bool is_free_text(QueryKind kind) {
-  return kind == QueryKind::string || kind == QueryKind::bytes || kind >= QueryKind::list;
+/// Takes any value but null, which outside JSON is plain. It takes a copy, so that the caller's can
+/// stay in registers.
+[[gnu::noinline]] Result<void> append_cell(std::string& out, QueryValue value,
+                                           const RowOptions& options) {
+  if (options.format == RowFormat::json) return append_json(out, value);
+  const std::size_t start = out.size();
+  Result<void> written = append_text(out, value);
+  // Numbers and times need no escapes, and their minus sign makes no formula.
+  if (written && !detail::cel::is_self_contained(value.kind())) escape_cell(out, start, options);
+  return written;
+}
+
+/// As the functions of plain_cells.hpp.
+[[gnu::always_inline]] inline char* write_plain_cell(char* at, const QueryValue& value,
+                                                     RowFormat format) {
+  const bool is_json = format == RowFormat::json;
+  if (value.kind() == QueryKind::null) return is_json ? nullptr : at;
+  if (value.kind() != QueryKind::string) return detail::cel::write_plain_number(at, value);
+  const auto text = value.as<std::string_view>();
+  if (is_json || (text.empty() && format == RowFormat::csv)) {
+    *at = '"';
+    char* const end = detail::cel::write_plain_text(at + 1, text);
+    return end != nullptr ? std::fill_n(end, 1, '"') : nullptr;
+  }
+  if (!text.empty() && (text[0] == ' ' || formula_signs[static_cast<std::uint8_t>(text[0])])) {
+    return nullptr;
+  }
+  return detail::cel::write_plain_text(at, text);
 }
 
 char separator_of(RowFormat format) { return format == RowFormat::csv ? ',' : '\t'; }
@@ -135,43 +164,63 @@ std::string RowWriter::header() const {
 }
 
 Result<void> RowWriter::append(std::string& out, MessageArg record, QueryArena& arena) const {
-  const std::size_t row_start = out.size();
   const RowFormat format = options_.format;
+  const bool is_json = format == RowFormat::json;
+  const char separator = separator_of(format);
+  const std::size_t row_start = out.size();
+  // Plain cells gather here, so that most rows are one append.
+  std::array<char, 1024> plain;
+  char* at = plain.data();
+  const auto hand_over = [&] {
+    out.append(plain.data(), static_cast<std::size_t>(at - plain.data()));
+    at = plain.data();
+  };
   const auto fail = [&](const RowColumn& column, const Error& error) {
     out.resize(row_start);
     arena.clear();
     return in_column(column, error);
   };
+
   auto key = keys_.begin();
+  bool has_evaluated = false;
   for (const RowColumn& column : columns_) {
-    const Result<QueryValue> value = column.query.evaluate(record, arena);
-    if (!value) [[unlikely]] {
-      return fail(column, value.error());
+    const detail::cel::Plan& plan = *column.query.plan_;
+    QueryValue value;
+    if (plan.scalar != nullptr && plan.record_identity == detail::cel::identity_of(record)) {
+      value = plan.scalar->read(record);
+    } else {
+      const Result<QueryValue> evaluated = column.query.evaluate(record, arena);
+      if (!evaluated) return fail(column, evaluated.error());
+      value = *evaluated;
+      has_evaluated = true;
     }
-    if (format == RowFormat::json) {
-      const Result<void> written = append_json(out += *key++, *value);
+    if (is_json) {
+      hand_over();
+      out += *key++;
+    } else if (at > plain.data() + plain.size() - 2 * detail::cel::plain_cell_room) {
+      hand_over();
+    }
+    if (char* const end = write_plain_cell(at, value, format)) [[likely]] {
+      at = end;
+    } else {
+      hand_over();
+      const Result<void> written = append_cell(out, value, options_);
       if (!written) return fail(column, written.error());
-      continue;
     }
-    if (value->kind() != QueryKind::null) {
-      const std::size_t start = out.size();
-      const Result<void> written = append_text(out, *value);
-      if (!written) return fail(column, written.error());
-      if (is_free_text(value->kind())) escape_cell(out, start, options_);
-    }
-    out += separator_of(format);
+    *at = separator;
+    at += int{!is_json};
   }
-  arena.clear();
-  if (format == RowFormat::json) {
-    out += '}';
-  } else if (format == RowFormat::csv) {
+  if (has_evaluated) arena.clear();
+
+  if (is_json) {
+    *at++ = '}';
+  } else if (--at; format == RowFormat::csv) {
     // Readers pass over an empty line, and the row would be lost.
-    if (out.size() == row_start + 1) out.insert(row_start, "\"\"");
-    out.back() = '\r';
-  } else {
-    out.pop_back();
+    if (at == plain.data() && out.size() == row_start) at = std::fill_n(at, 2, '"');
+    *at++ = '\r';
   }
-  out += '\n';
+  *at++ = '\n';
+  hand_over();
   return {};
 }
 
