@@ -73,7 +73,8 @@ Planned Planner::plan_reference(const Expression& expression, Reading reading) {
     const auto find_longest = [&](auto find) {
       std::string_view name = whole;
       for (used = chain.size(); used > 0; --used) {
-        if (reading_at(used - 1) != Reading::presence && (found = find(name))) return;
+        if (reading_at(used - 1) != Reading::presence) found = find(name);
+        if (found) return;
         if (used > 1) name.remove_suffix(chain[used - 1]->name.size() + 1);
       }
       used = 1;
