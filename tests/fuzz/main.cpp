@@ -16,10 +16,11 @@ const dynmsg::fuzz::Target* target = nullptr;
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
   using namespace dynmsg::fuzz;
   const std::map<std::string_view, const Target*> targets{
-      {"wire", &wire},       {"json", &json},
-      {"text", &text},       {"paths", &paths},
-      {"schemas", &schemas}, {"framing", &framing},
-      {"tokens", &tokens},   {"projection", &projection}};
+      {"wire", &wire},         {"json", &json},
+      {"text", &text},         {"paths", &paths},
+      {"schemas", &schemas},   {"framing", &framing},
+      {"tokens", &tokens},     {"projection", &projection},
+      {"cel_text", &cel_text}, {"cel_eval", &cel_eval}};
   const char* name = std::getenv("DYNMSG_FUZZ_TARGET");
   if (name == nullptr || !targets.contains(name)) {
     fmt::print(stderr, "error: set DYNMSG_FUZZ_TARGET to one of:");

@@ -1,4 +1,4 @@
-if not can_fuzz
+if not can_fuzz or not query_enabled
   subdir_done()
 endif
 
@@ -7,10 +7,11 @@ executable(
   'laws.cpp',
   'main.cpp',
   'messages.cpp',
+  'queries.cpp',
   'schemas.cpp',
   'streams.cpp',
   cpp_args: unguided_args,
   override_options: ['unity=off'],
   link_args: '-fsanitize=fuzzer',
-  dependencies: [test_compile_dep, peer_dep],
+  dependencies: [test_compile_dep, peer_dep, dynmsg_query_static_dep],
 )

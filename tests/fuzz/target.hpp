@@ -23,6 +23,8 @@ extern const Target projection;
 extern const Target schemas;
 extern const Target framing;
 extern const Target tokens;
+extern const Target cel_text;
+extern const Target cel_eval;
 
 /// Takes the first byte off an input, to choose a type or options with.
 inline std::size_t take_choice(std::string_view& input) {
