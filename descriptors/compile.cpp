@@ -32,8 +32,10 @@ OptionTypes build_schema(SchemaData& schema, std::vector<InputFile>& files,
 
 /// Reading options makes messages, which count as references. The last would delete the schema.
 struct NewSchema {
-  SchemaData* data = new SchemaData;
-  SchemaHold hold{(data->retain(), data)};
+  NewSchema() : data(std::make_unique<SchemaData>().release()), hold(data) { data->retain(); }
+
+  SchemaData* data;
+  SchemaHold hold;
 };
 
 /// Source and its compiled form look alike only once both are linked. So the copies are linked in

@@ -138,7 +138,7 @@ def compile_command(source: Path, program: Path, build: Path) -> list[str]:
         chosen = options["b_sanitize"]
         command += ["-fsanitize=" + (chosen if isinstance(chosen, str) else ",".join(chosen))]
     command += [*options["cpp_args"], str(source), "-o", str(program), *options["cpp_link_args"]]
-    if "<dynmsg/query.hpp>" in source.read_text():
+    if "<dynmsg/query" in source.read_text():
         folder = build / "runtime/query"
         command += [f"-L{folder}", f"-Wl,-rpath,{folder}", "-ldynmsg-query"]
     return command + [f"-L{build}", f"-Wl,-rpath,{build}", "-ldynmsg", *fmt["link_args"]]

@@ -25,7 +25,7 @@ CPP = code_of("*.hpp")
 C_FUNCTIONS = set(re.findall(r"\b(dynmsg_\w+)\(", code_of("*.h")))
 # A class that is only named, as in `class State;`, is not public.
 CLASSES = set(re.findall(r"\b(?:class|struct) (?:DYNMSG_API )?(\w+) *[:{]", CPP))
-FUNCTIONS = set(re.findall(r"\bDYNMSG_API\b[^;{(]*?\b(\w+|operator\W+?)\(", CPP))
+FUNCTIONS = set(re.findall(r"\bDYNMSG_API\b[^;{]*?\b(\w+|operator\W+?)\((?!\)>)", CPP))
 CALLED = set(re.findall(r"\b(\w+)\(", CPP))
 
 

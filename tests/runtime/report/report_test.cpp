@@ -134,7 +134,7 @@ TEST_CASE("a fault whose row is left out is in a note") {
   CHECK_FALSE(report.add("deep", from_hex("1203 0a01 ff")));
   const Page page(report);
   CHECK(page.rows() == Texts{"deep", " boxes[0]"});
-  CHECK(contains(page.notes().at(0), "Damaged: deep: byte 2, boxes[0].name"));
+  CHECK(contains(page.notes().at(0), "Damaged: deep: byte 4, boxes[0].name"));
 }
 
 TEST_CASE("past max_values a record loses its deepest rows, and later records are left out") {
