@@ -138,7 +138,7 @@ class DYNMSG_API Query {
   explicit Query(std::shared_ptr<const detail::cel::Plan> plan) noexcept;
   std::shared_ptr<const detail::cel::Plan> plan_;
 
-  friend class RowWriter;
+  friend detail::cel::Plan;
 };
 
 /// Two lines for a terminal: the line of `expression` that an error of `Query` names, and a caret

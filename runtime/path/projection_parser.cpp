@@ -2,6 +2,7 @@
 // what it keeps. It stores single numbers and strings itself, and leaves any other field that is
 // wanted whole to the full parser. Functions that return a position return null on failure.
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
@@ -57,6 +58,43 @@ bool is_missed_enum(const FieldDef& field, std::uint64_t raw) {
   return field.closed_enum && !field.enumeration->declares(static_cast<std::int32_t>(raw));
 }
 
+/// Passes the numbers with short tags that are not wanted, with no jump through a table. Nine bytes
+/// from `end` on must be within the input.
+DYNMSG_INLINE const char* skip_numbers(const ProjectionNode& node, const char* at,
+                                       const char* end) {
+  const auto is_next = [&](ProjectionOp op) { return node.ops[load<std::uint8_t>(at)] == op; };
+  while (at < end) {
+    while (is_next(ProjectionOp::skip_fixed32)) {
+      if (at += 5; at >= end) return at;
+    }
+    while (is_next(ProjectionOp::skip_varint)) {
+      if (load<std::uint8_t>(at + 1) < 0x80) [[likely]] {
+        at += 2;
+      } else {
+        const std::uint64_t stops = ~load<std::uint64_t>(at + 1) & continuation_bits;
+        if (stops == 0) return at;
+        at += 2 + std::countr_zero(stops) / 8;
+      }
+      if (at >= end) return at;
+    }
+    if (is_next(ProjectionOp::skip_fixed32)) continue;
+    if (!is_next(ProjectionOp::skip_fixed64)) break;
+    at += 9;
+  }
+  return at;
+}
+
+/// Copies 8 to 32 bytes with no branch on their number, and returns whether all are ASCII.
+DYNMSG_INLINE bool copy_words(char* to, const char* from, std::size_t size) {
+  const auto copy = [&](std::size_t wanted) {
+    const std::size_t offset = std::min(wanted, size - 8);
+    const auto word = load<std::uint64_t>(from + offset);
+    std::memcpy(to + offset, &word, sizeof word);
+    return word;
+  };
+  return ((copy(0) | copy(8) | copy(16) | copy(24)) & continuation_bits) == 0;
+}
+
 /// A message that is being read. `top` is its frame of the full parser's stack, and so its depth.
 struct ProjectedMessage {
   const ProjectionNode& node;
@@ -84,34 +122,30 @@ struct ProjectionParser {
                                   : input_end - at >= 9  ? input_end - 9
                                                          : at;
     while (at < limit) {
-      std::uint64_t tag = load<std::uint8_t>(at);
-      ProjectionOp op = node.ops[tag];
-      // Skipping numbers takes no jump through a table, and few instructions.
-      while (at < roomy_end) {
-        if (op == ProjectionOp::skip_fixed32) {
-          at += 5;
-        } else if (op == ProjectionOp::skip_varint) {
-          const std::uint64_t stops = ~load<std::uint64_t>(at + 1) & continuation_bits;
-          if ((stops & 0x80) != 0) {
-            at += 2;
-          } else if (stops != 0) {
-            at += 2 + std::countr_zero(stops) / 8;
-          } else {
-            break;
-          }
-        } else if (op == ProjectionOp::skip_fixed64) {
-          at += 9;
-        } else {
-          break;
-        }
-        op = node.ops[tag = load<std::uint8_t>(at)];
-      }
+      at = skip_numbers(node, at, roomy_end);
       if (at >= limit) break;
 
-      const char* const start = at++;
-      if (op == ProjectionOp::long_tag && !varint<5>(--at, tag)) return nullptr;
-      const ProjectedField* const field = op >= ProjectionOp::long_tag ? node.find(tag) : nullptr;
-      if (op == ProjectionOp::long_tag) op = field != nullptr ? field->op : op_to_skip(tag);
+      const char* const start = at;
+      std::uint64_t tag = load<std::uint8_t>(at++);
+      ProjectionOp op = node.ops[tag];
+      const ProjectedField* field = nullptr;
+      if (op > ProjectionOp::long_tag) {
+        field = &node.fields[node.positions[tag] - 1U];
+      } else if (op == ProjectionOp::long_tag) {
+        if (at < limit && load<std::uint8_t>(at) < 0x80) [[likely]] {
+          tag += (std::uint64_t{load<std::uint8_t>(at++)} << 7) - 0x80;
+        } else if (!varint<5>(--at, tag)) {
+          return nullptr;
+        }
+        field = node.find(tag);
+        op = field != nullptr ? field->op : op_to_skip(tag);
+      }
+      if (op == ProjectionOp::skip_length && at < limit) {
+        if (const std::uint8_t size = load<std::uint8_t>(at); size < 0x80 && size < limit - at) {
+          at += 1 + size;
+          continue;
+        }
+      }
 
       std::uint64_t value = 0;
       switch (op) {
@@ -212,9 +246,12 @@ struct ProjectionParser {
 
   DYNMSG_INLINE bool store_text(Message* message, const ParseEntry& entry, const char* at,
                                 std::size_t size) const {
+    bool is_plain = false;
     if (!borrow || size < bulk_size) [[likely]] {
       auto* copy = reinterpret_cast<char*>(arena.allocate((size + 15) & ~std::size_t{15}));
-      if (size - 1 < 16 && input_end - at >= 16) {
+      if (size - 8 <= 24) {
+        is_plain = copy_words(copy, at, size);
+      } else if (size - 1 < 16 && input_end - at >= 16) {
         std::memcpy(copy, at, 16);  // A fixed size costs less than a call.
       } else {
         std::memcpy(copy, at, size);
@@ -223,7 +260,7 @@ struct ProjectionParser {
     }
     cell_at(message, entry.offset) = text_cell({at, size});
     mark_by_value(message, entry, size);
-    return entry.op != ParseOp::utf8 || is_ascii(at, size) || is_utf8({at, size});
+    return is_plain || entry.op != ParseOp::utf8 || is_ascii(at, size) || is_utf8({at, size});
   }
 
   /// Has the full parser merge the fields in [start, end) into the message.

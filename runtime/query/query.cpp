@@ -47,7 +47,10 @@ Result<std::shared_ptr<const Plan>> compile_plan(const Schema& schema,
   } catch (const Exception& exception) {
     return located(text, exception.error());
   }
-  if (plan->variable_count == 0 && !plan->required_kind) plan->scalar = plan->root->record_scalar();
+  if (plan->variable_count == 0) {
+    if (!plan->required_kind) plan->scalar = plan->root->record_scalar();
+    plan->test = plan->root->record_test();
+  }
   return plan;
 }
 

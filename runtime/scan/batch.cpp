@@ -99,14 +99,14 @@ void Batch::filter_records() noexcept {
   for_each_message([&](const ScanRecord& record, std::size_t) -> Result<void> {
     const Result<bool> matches = filter_(record);
     if (!matches) return matches.error();
-    matches_.push_back(*matches);
+    matches_.push_back(static_cast<std::uint8_t>(*matches));
     return {};
   });
 }
 
 void Batch::process_records() noexcept {
   for_each_message([&](ScanRecord& record, std::size_t at) {
-    record.matches = matches_.empty() || matches_[at];
+    record.matches = matches_.empty() || matches_[at] != 0;
     return record.matches || options_.keep_unmatched ? job_->process(record) : Result<void>();
   });
 }
@@ -119,7 +119,7 @@ void Batch::work() noexcept {
 
 void Batch::stop_after(std::uint64_t matches) {
   for (std::size_t at = 0; at < end_; ++at) {
-    if (!matches_[at] || --matches != 0) continue;
+    if (matches_[at] == 0 || --matches != 0) continue;
     end_ = at + 1;
     error_.reset();
     exception_ = nullptr;
@@ -146,7 +146,7 @@ Result<void> Batch::commit(InputSequence& inputs, std::uint64_t wanted, std::uin
     inputs.mark(run.input, records_[end_ - 1], run.first_number + (end_ - 1 - run.first));
   }
   const auto counted = static_cast<std::ptrdiff_t>(end_);
-  matched += filter_ ? std::count(matches_.begin(), matches_.begin() + counted, true) : counted;
+  matched += filter_ ? std::count(matches_.begin(), matches_.begin() + counted, 1) : counted;
   if (exception_) std::rethrow_exception(exception_);
   if (error_) return *error_;
 

@@ -72,8 +72,8 @@ class Batch {
   std::string overflow_;  // The last record, if the block had no room for it.
   std::vector<FramedRecord> records_;
   std::vector<Run> runs_;
-  std::vector<Envelope> envelopes_;  // Only if records have them.
-  std::vector<bool> matches_;        // Only with a filter.
+  std::vector<Envelope> envelopes_;    // Only if records have them.
+  std::vector<std::uint8_t> matches_;  // Only with a filter.
 
   std::size_t end_ = 0;  // Of the records that count.
   std::optional<Error> error_;

@@ -18,6 +18,8 @@
 
 namespace dynmsg::detail::cel {
 
+class RecordTest;
+
 /// Immutable. `offset` is the byte of the text that its errors point to.
 class Node {
  public:
@@ -29,6 +31,7 @@ class Node {
   [[nodiscard]] virtual QueryValue evaluate(Frame& frame) const = 0;
   /// Not null if the node only reads a scalar of the record, for which it needs no frame.
   [[nodiscard]] virtual const ScalarReader* record_scalar() const { return nullptr; }
+  [[nodiscard]] virtual const RecordTest* record_test() const { return nullptr; }
 
  protected:
   /// The frame, with this node as the place of errors.
@@ -39,6 +42,15 @@ class Node {
 
  private:
   std::uint32_t offset_;
+};
+
+/// A condition on the record alone, which needs no frame and cannot fail.
+class RecordTest : public Node {
+ public:
+  RecordTest() : Node(0) {}
+
+  [[nodiscard]] virtual bool holds(const MessageView& record) const = 0;
+  [[nodiscard]] const RecordTest* record_test() const final { return this; }
 };
 
 using NodePointer = std::unique_ptr<const Node>;

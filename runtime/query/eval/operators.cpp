@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -33,31 +34,35 @@ class Relation {
 };
 
 /// The commonest filter, read straight from the record's memory.
-template <class Stored, class Compared>
-class FieldComparison final : public Node {
+template <class Stored, class Compared, class Holds>
+class FieldComparison final : public RecordTest {
  public:
-  FieldComparison(std::string_view symbol, Field field, Compared constant)
-      : Node(0),
-        layout_(layout_of(std::bit_cast<const FieldDef*>(field))),
-        relation_(symbol),
-        constant_(constant) {}
+  FieldComparison(Field field, Compared constant)
+      : layout_(layout_of(std::bit_cast<const FieldDef*>(field))), constant_(constant) {}
 
-  QueryValue evaluate(Frame& frame) const override {
+  bool holds(const MessageView& record) const override {
     using Bits = std::conditional_t<sizeof(Stored) == 4, std::uint32_t, std::uint64_t>;
-    const std::uint64_t bits = layout_.cell_in(std::bit_cast<Source>(*frame.record).data).bits;
+    const std::uint64_t bits = layout_.cell_in(std::bit_cast<Source>(record).data).bits;
     const auto number = static_cast<Compared>(std::bit_cast<Stored>(static_cast<Bits>(bits)));
-    return relation_.holds(order_between(number, constant_));
+    return Holds{}(number, constant_);
   }
+  QueryValue evaluate(Frame& frame) const override { return holds(*frame.record); }
 
  private:
   const FieldLayout& layout_;
-  Relation relation_;
   Compared constant_;
 };
 
 template <class Stored, class Compared>
 NodePointer compare_field(std::string_view symbol, Field field, Compared constant) {
-  return NodePointer(new FieldComparison<Stored, Compared>(symbol, field, constant));
+  const auto with = [&]<class Holds>(Holds) {
+    return NodePointer(new FieldComparison<Stored, Compared, Holds>(field, constant));
+  };
+  if (symbol == "<") return with(std::less{});
+  if (symbol == "<=") return with(std::less_equal{});
+  if (symbol == ">") return with(std::greater{});
+  if (symbol == ">=") return with(std::greater_equal{});
+  return symbol == "==" ? with(std::equal_to{}) : with(std::not_equal_to{});
 }
 
 /// Evaluates both operands, and unless one fails, gives them to `combine`.

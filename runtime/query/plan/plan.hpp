@@ -25,8 +25,11 @@ struct Plan {
   std::vector<std::string> paths{};
   QueryArena constants{};
   NodePointer root{};
-  /// The root's, if the query has no variables and no kind to check.
+  /// Short ways to the root's value, where it has one and the query has no variables.
   const ScalarReader* scalar = nullptr;
+  const RecordTest* test = nullptr;
+
+  [[nodiscard]] static const Plan& of(const Query& query) { return *query.plan_; }
 };
 
 /// Fills in a plan that has its settings, record and text. Throws `Exception`, placed at a byte.

@@ -1,9 +1,10 @@
-#include <memory>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include <dynmsg/query_scan.hpp>
+
+#include "runtime/query/plan/plan.hpp"
 
 namespace dynmsg {
 namespace {
@@ -13,6 +14,7 @@ class QueryFilter {
   QueryFilter(const Query& query, const Projection& projection, FilterOptions options)
       : query_(query),
         projection_(projection),
+        test_(detail::cel::Plan::of(query).test),
         options_(std::move(options)),
         message_(projection.type()) {}
   // A `std::function` must be able to copy it, and the room to work in is not worth copying.
@@ -27,6 +29,12 @@ class QueryFilter {
       return fall_back(is_foreign ? options_.on_evaluation_error : options_.on_parse_error, record,
                        parsed.error());
     }
+    if (test_ != nullptr) return test_->holds(message_);
+    return evaluate(record);
+  }
+
+ private:
+  Result<bool> evaluate(const ScanRecord& record) {
     Result<bool> matches = query_.matches(message_, arena_);
     if (!matches) [[unlikely]] {
       matches = fail(record, matches.error());
@@ -34,7 +42,6 @@ class QueryFilter {
     return matches;
   }
 
- private:
   static Result<bool> fall_back(const FilterFallback& fallback, const ScanRecord& record,
                                 const Error& error) {
     return fallback ? fallback(record, error) : error;
@@ -49,6 +56,7 @@ class QueryFilter {
 
   Query query_;
   Projection projection_;
+  const detail::cel::RecordTest* test_;
   FilterOptions options_;
   DynamicMessage message_;
   QueryArena arena_;

@@ -42,7 +42,7 @@ inline void store_digits(char* at, std::uint64_t digits) {
 /// Takes zero, and numbers from 1e-4 to 1e6 with at most six significant digits. No two such
 /// decimals give the same `float`, so one that reads back as `number` is the shortest.
 template <class Real>
-[[nodiscard]] inline char* write_plain_real(char* at, Real number) {
+[[nodiscard, gnu::noinline]] char* write_plain_real(char* at, Real number) {
   static constexpr std::array<Real, 7> scales{1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1};
   const Real size = std::abs(number);
   if (!(size < scales[0])) return nullptr;
@@ -63,6 +63,34 @@ template <class Real>
   *at = '.';
   store_digits(at + 1, fraction);
   return at + (std::bit_width(fraction << 1 | 1) + 6) / 8 + int{fraction != 0};
+}
+
+/// The same in half the steps, for the likes of prices: below 10,000, with at most two decimals.
+template <class Real>
+[[nodiscard, gnu::always_inline]] inline char* write_hundredths(char* at, Real number) {
+  static constexpr auto pairs = [] {
+    std::array<std::uint16_t, 100> digits{};
+    for (std::size_t both = 0; both < digits.size(); ++both) {
+      digits[both] = static_cast<std::uint16_t>(both / 10 | both % 10 << 8);
+    }
+    return digits;
+  }();
+  const Real size = std::abs(number);
+  if (!(size < 10'000)) return write_plain_real(at, number);
+  const auto rounded = static_cast<std::int32_t>(size * 100 + Real{0.5});
+  if (static_cast<Real>(rounded) / 100 != size) return write_plain_real(at, number);
+  *at = '-';
+  at += int{std::signbit(number)};
+  const auto scaled = static_cast<std::uint32_t>(rounded);
+  const std::uint32_t whole = pairs[scaled / 10'000] | std::uint32_t{pairs[scaled / 100 % 100]}
+                                                           << 16;
+  const int zeros = std::countr_zero(whole | 1U << 24) / 8;
+  store_digits(at, whole >> 8 * zeros);
+  at += 4 - zeros;
+  const std::uint32_t fraction = pairs[scaled % 100];
+  *at = '.';
+  store_digits(at + 1, fraction);
+  return at + 2 * int{fraction != 0} + int{fraction > 0xff};
 }
 
 /// Takes what JSON gives no quotes.
@@ -106,12 +134,13 @@ template <class Real>
 }
 
 /// Takes only numbers, and no enums.
-[[nodiscard]] inline char* write_plain_number(char* at, const QueryValue& value) {
+[[nodiscard, gnu::always_inline]] inline char* write_plain_number(char* at,
+                                                                  const QueryValue& value) {
   const auto [bits, enum_type] = Values::view<Values::Words>(value);
   if (value.kind() == QueryKind::float64) {
     const auto number = std::bit_cast<double>(bits);
-    return Values::form(value) == Form::float32 ? write_plain_real(at, static_cast<float>(number))
-                                                : write_plain_real(at, number);
+    return Values::form(value) == Form::float32 ? write_hundredths(at, static_cast<float>(number))
+                                                : write_hundredths(at, number);
   }
   if (value.kind() == QueryKind::unsigned_integer) return write_plain_integer(at, bits, false);
   if (value.kind() != QueryKind::signed_integer || enum_type != 0) return nullptr;

@@ -184,7 +184,7 @@ Result<void> RowWriter::append(std::string& out, MessageArg record, QueryArena& 
   auto key = keys_.begin();
   bool has_evaluated = false;
   for (const RowColumn& column : columns_) {
-    const detail::cel::Plan& plan = *column.query.plan_;
+    const detail::cel::Plan& plan = detail::cel::Plan::of(column.query);
     QueryValue value;
     if (plan.scalar != nullptr && plan.record_identity == detail::cel::identity_of(record)) {
       value = plan.scalar->read(record);

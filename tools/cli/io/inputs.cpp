@@ -214,8 +214,13 @@ bool Inputs::next() {
 void Inputs::run(ScanWork work) {
   // A filter that worked ahead would count errors past the limit.
   if (limit_ && errors_.skips()) work.threads = work.batch_records = 1;
-  while (with_filter_tests([&] { return scan_->advance(work).value(); })) {
-    if (context_.progress().due()) show_progress();
+  try {
+    while (with_filter_tests([&] { return scan_->advance(work).value(); })) {
+      if (context_.progress().due()) show_progress();
+    }
+  } catch (...) {
+    scan_.reset();  // Its threads may be working on what the caller is about to destroy.
+    throw;
   }
   finish();
 }
