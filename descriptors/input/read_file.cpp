@@ -11,7 +11,7 @@
 namespace dynmsg::detail {
 
 Result<std::string> read_schema_file(const std::filesystem::path& path) {
-  const auto refusal = [&] {
+  const auto read_error = [&] {
     const std::string cause = std::generic_category().message(errno);
     return Error(ErrorCode::io, "cannot read the schema: " + cause, {.file = path.string()});
   };
@@ -21,7 +21,7 @@ Result<std::string> read_schema_file(const std::filesystem::path& path) {
 
   const auto close = [](std::FILE* file) { std::fclose(file); };
   const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"), close);
-  if (file == nullptr) return refusal();
+  if (file == nullptr) return read_error();
   std::string bytes;
   if (!not_regular) bytes.reserve(size);
   std::array<char, 16384> block;
@@ -30,7 +30,7 @@ Result<std::string> read_schema_file(const std::filesystem::path& path) {
       return too_large(size_ceiling).with_file(path.string());
     bytes.append(block.data(), count);
   }
-  if (std::ferror(file.get()) != 0) return refusal();
+  if (std::ferror(file.get()) != 0) return read_error();
   return bytes;
 }
 

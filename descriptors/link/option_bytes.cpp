@@ -39,6 +39,7 @@ void serialize_as_written(OptionValue& value, std::size_t levels, std::string& o
   const FieldDef& field = *value.field;
   FieldWriter writer(out);
   const auto write_members = [&] {
+    out += value.text;
     if (levels == 0) return serialize_members(value.members, out);
     serialize_as_written(value.members[0], levels - 1, out);
   };
@@ -74,6 +75,7 @@ void serialize_members(std::vector<OptionValue>& members, std::string& out) {
       for (auto each = first; each != last; ++each) serialize_as_written(*each, 0, out);
     } else if (field.message != nullptr) {
       for (auto each = first + 1; each != last; ++each) {
+        first->text += each->text;
         std::move(each->members.begin(), each->members.end(), std::back_inserter(first->members));
       }
       serialize_as_written(*first, 0, out);

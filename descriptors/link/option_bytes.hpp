@@ -16,7 +16,7 @@ struct OptionValue {
   const FieldDef* field;
   const char* at;  ///< In the text.
   std::uint64_t bits = 0;
-  std::string text{};
+  std::string text{};  ///< For a message, fields that are serialized already.
   std::vector<OptionValue> members{};
 };
 

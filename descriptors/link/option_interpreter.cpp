@@ -104,9 +104,29 @@ void OptionInterpreter::count(const WrittenOption& option, bool is_alone) {
   }
 }
 
+OptionValue OptionInterpreter::read_value(std::string_view text) {
+  const FieldDef& field = *path_.back();
+  try {
+    return values_.read(field, text, static_cast<int>(path_.size() - 1));
+  } catch (const SyntaxError& error) {
+    if (error.is_limit || file_.is_strict() || field.message == nullptr || !text.starts_with('{')) {
+      throw;
+    }
+    // Without an edition, a message may use all of our text format, such as fields by number.
+    std::string spaced;
+    Tokenizer tokens(text.substr(1, text.size() - 2));
+    for (tokens.next(); !tokens.at(TokenKind::end); tokens.next()) {
+      spaced.append(tokens.current().text) += ' ';
+    }
+    Result<std::string> bytes = types_.reader().from_text(*field.message, spaced);
+    if (!bytes) throw;
+    return {&field, text.data(), 0, std::move(*bytes)};
+  }
+}
+
 void OptionInterpreter::add(const WrittenOption& option) {
   const std::size_t levels = path_.size() - 1;
-  OptionValue value = values_.read(*path_.back(), option.value, static_cast<int>(levels));
+  OptionValue value = read_value(option.value);
   for (std::size_t level = levels; level-- > 0;) {
     OptionValue holder{path_[level], value.at};
     holder.members.push_back(std::move(value));

@@ -32,6 +32,7 @@ class OptionInterpreter {
   const FieldDef* find_extension(const MessageDef& type, std::string_view name, const Site& site);
   /// Refuses to set an option twice, and gives its location its path.
   void count(const WrittenOption& option, bool is_alone);
+  OptionValue read_value(std::string_view text);
   void add(const WrittenOption& option);
 
   InputFile& file_;

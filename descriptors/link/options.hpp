@@ -20,6 +20,8 @@ struct Linkage;
 struct OptionReader {
   /// Parses options, and gives their canonical bytes if `wants_bytes`.
   Result<std::string> (*parse)(const MessageDef& type, std::string_view bytes, bool wants_bytes);
+  /// The canonical bytes of a message in the text format.
+  Result<std::string> (*from_text)(const MessageDef& type, std::string_view text);
   /// An options type of the `descriptor.proto` that stands in where a schema has none.
   const MessageDef& (*builtin_type)(std::string_view full_name);
 };

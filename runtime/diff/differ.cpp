@@ -116,21 +116,21 @@ bool Differ::messages(Both<Source> messages) {
   return true;
 }
 
-bool Differ::field(Both<Source> holders, std::uint32_t index) {
-  const Fields fields{&holders[0].type->fields[index], &holders[1].type->fields[index]};
+bool Differ::field(Both<Source> parents, std::uint32_t index) {
+  const Fields fields{&parents[0].type->fields[index], &parents[1].type->fields[index]};
   const FieldDef& field = *fields[0];
-  const Both<const FieldRule*> rules{&rules_.of(holders[0].data, field),
-                                     &rules_.of(holders[1].data, field)};
+  const Both<const FieldRule*> rules{&rules_.of(parents[0].data, field),
+                                     &rules_.of(parents[1].data, field)};
   if (rules[0]->ignored || rules[1]->ignored) return true;
-  const Both<Cell> cells{read(holders[0].data, field), read(holders[1].data, field)};
+  const Both<Cell> cells{read(parents[0].data, field), read(parents[1].data, field)};
   if (field.cardinality == Cardinality::list) return lists(fields, cells, rules);
   if (field.cardinality == Cardinality::map) return maps(fields, cells, rules);
 
-  const Cells present{is_set(holders[0].data, field) ? &cells[0] : nullptr,
-                      is_set(holders[1].data, field) ? &cells[1] : nullptr};
+  const Cells present{is_set(parents[0].data, field) ? &cells[0] : nullptr,
+                      is_set(parents[1].data, field) ? &cells[1] : nullptr};
   if (rules_.compare().unpack_any && field.parent->well_known == WellKnown::any && index == 1 &&
       open_payloads_ < nested_anys) {
-    return payloads(holders, cells, present);
+    return payloads(parents, cells, present);
   }
   // Without presence, an unset float is a zero that may be within the tolerance.
   if (!field.has_presence && rules_.same_scalar(field.kind, cells[0], cells[1])) return true;

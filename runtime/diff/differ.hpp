@@ -62,7 +62,7 @@ class Differ {
   [[nodiscard]] bool plainly_equal(Both<Source> messages) const;
   [[nodiscard]] bool same(const Both<Elements>& lists, std::size_t before, std::size_t after);
   [[nodiscard]] bool messages(Both<Source> messages);
-  [[nodiscard]] bool field(Both<Source> holders, std::uint32_t index);
+  [[nodiscard]] bool field(Both<Source> parents, std::uint32_t index);
   [[nodiscard]] bool values(Fields fields, Cells cells);
   [[nodiscard]] bool lists(Fields fields, const Both<Cell>& cells, Both<const FieldRule*> rules);
   [[nodiscard]] bool maps(Fields fields, const Both<Cell>& cells, Both<const FieldRule*> rules);

@@ -33,7 +33,7 @@ namespace {
 Watches watches_below(const MessageDef& root) {
   Watches watches{{&root, {}}};
   std::unordered_map<const MessageDef*, std::vector<std::pair<const MessageDef*, std::size_t>>>
-      holders;
+      parents;
   std::vector<const MessageDef*> needed;
   for (std::vector<const MessageDef*> unvisited{&root}; !unvisited.empty();) {
     const MessageDef& type = *unvisited.back();
@@ -52,14 +52,14 @@ Watches watches_below(const MessageDef& root) {
       const auto [child, is_new] = watches.try_emplace(held.message);
       if (is_new) unvisited.push_back(held.message);
       watch.children[field.index] = &child->second;
-      holders[held.message].emplace_back(&type, field.index);
+      parents[held.message].emplace_back(&type, field.index);
     }
     if (watch.is_needed) needed.push_back(&type);
   }
   while (!needed.empty()) {
     const MessageDef* type = needed.back();
     needed.pop_back();
-    for (const auto& [holder, index] : holders[type]) {
+    for (const auto& [holder, index] : parents[type]) {
       Watch& watch = watches[holder];
       watch.mask[index / word_bits] |= std::uint64_t{1} << (index % word_bits);
       if (!std::exchange(watch.is_needed, true)) needed.push_back(holder);

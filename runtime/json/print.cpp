@@ -42,8 +42,8 @@ Result<void> Printer::run(Source source) {
     message(source);
     out_.finish();
     return {};
-  } catch (const Failure& refusal) {
-    return failure(refusal.error);
+  } catch (const Failure& fault) {
+    return failure(fault.error);
   } catch (const OutputLimitReached&) {
     return failure(too_large(size_limit(options_.limits)));
   }

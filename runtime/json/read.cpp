@@ -109,8 +109,8 @@ Result<void> Reader::fill(Target target, std::string_view text) {
   try {
     message(target);
     if (!tokens_.at_end()) tokens_.refuse_token("the end of the text");
-  } catch (const Failure& refusal) {
-    return failure(refusal.error);
+  } catch (const Failure& fault) {
+    return failure(fault.error);
   } catch (const ArenaLimitReached&) {
     return failure(too_much_memory(memory_limit_));
   }

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include <dynmsg/message.hpp>
+#include <dynmsg/text.hpp>
 
 #include "runtime/base/access.hpp"
 
@@ -39,6 +40,13 @@ Result<std::string> check_options(const MessageDef& type, std::string_view bytes
   return wants_bytes ? options->canonical_bytes() : std::string();
 }
 
+Result<std::string> text_to_bytes(const MessageDef& type, std::string_view text) {
+  const Result<DynamicMessage> message =
+      from_text(Access::make<MessageType>(&type), text, {.allow_partial = true});
+  if (!message) return message.error();
+  return message->canonical_bytes();
+}
+
 const MessageDef& builtin_type(std::string_view full_name) {
   return *Access::data(descriptor_schema()).messages_by_name.find(full_name);
 }
@@ -52,7 +60,7 @@ DynamicMessage options_of(const ElementDef& element, std::string_view type_name)
 
 }  // namespace
 
-OptionReader option_reader() noexcept { return {check_options, builtin_type}; }
+OptionReader option_reader() noexcept { return {check_options, text_to_bytes, builtin_type}; }
 
 const Schema& descriptor_schema() {
   static const Schema schema = Access::make<Schema>(

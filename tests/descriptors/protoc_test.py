@@ -29,6 +29,7 @@ LENIENT_WITHOUT_EDITION = re.compile(
     r'|must be (identifier|"true" or "false"|number)|was already set|missing required fields'
     r"|unknown\. Ensure that|is resolved to|is not a (message type|field or extension)"
     r"|was listed twice|should not be set explicitly|Illegal jstype|lazy|is an atomic type"
+    r'|Expected identifier, got: \d|option value for "extra"'
 )
 LENIENT = re.compile(
     r"extension declaration|LITE_RUNTIME|is not a message type|stored in google.protobuf.Any"

@@ -229,6 +229,13 @@ TEST_CASE("a number that two files give to an option stays unknown") {
   CHECK(schema.message("M")->field("f").options().serialize().value() == from_hex("82b5180178"));
 }
 
+TEST_CASE("without an edition, an option's value may use all of the text format") {
+  const MessageType type = type_m(proto3 + R"(import "google/protobuf/descriptor.proto";
+    extend google.protobuf.MessageOptions { M m = 1000; }
+    message M { option deprecated = 1; option (m) = { 7: 5 }; })");
+  CHECK(type.options().serialize().value() == from_hex("1801 c23e02 3805"));
+}
+
 TEST_CASE("a builder gives all errors of a run, in the order of their lines") {
   std::vector<SchemaError> errors;
   const Result<Schema> schema =
