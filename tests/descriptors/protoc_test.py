@@ -23,7 +23,7 @@ GRPC = Path("/usr/share/grpc-proto")
 EXHAUSTIVE = sys.argv[1:2] == ["--all"]
 PROGRAM = os.path.abspath(sys.argv[2] if EXHAUSTIVE else os.environ["DYNMSG_PROGRAM"])
 
-# What only protoc refuses, as docs/schemas.md lists it. The first group binds files with an edition.
+# What only protoc refuses, as docs/schemas.md lists it.
 LENIENT_WITHOUT_EDITION = re.compile(
     r"cannot be set on an entity|JSON name|has the same name as|json_name is not allowed"
     r'|must be (identifier|"true" or "false"|number)|was already set|missing required fields'
@@ -125,12 +125,62 @@ def compare_real(roots, files):
 
 
 TOKEN = re.compile(r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\])*"|'[^']*'|\w+|\s+|.""", re.S)
-STRANGERS = (
-    "optional repeated required map stream group local export public weak option max to inf nan "
-    "true false default json_name features packed string bytes double 0 -1 1.5 0x 08 1e 19000 "
-    '536870912 4294967296 18446744073709551616 "" "\\z" \'\\U00110000\' . - ; , = { } [ ] ( ) < > '
-    "/* // _ A_b"
-).split()
+STRANGERS = [
+    "optional",
+    "repeated",
+    "required",
+    "map",
+    "stream",
+    "group",
+    "local",
+    "export",
+    "public",
+    "weak",
+    "option",
+    "max",
+    "to",
+    "inf",
+    "nan",
+    "true",
+    "false",
+    "default",
+    "json_name",
+    "features",
+    "packed",
+    "string",
+    "bytes",
+    "double",
+    "0",
+    "-1",
+    "1.5",
+    "0x",
+    "08",
+    "1e",
+    "19000",
+    "536870912",
+    "4294967296",
+    "18446744073709551616",
+    '""',
+    '"\\z"',
+    "'\\U00110000'",
+    ".",
+    "-",
+    ";",
+    ",",
+    "=",
+    "{",
+    "}",
+    "[",
+    "]",
+    "(",
+    ")",
+    "<",
+    ">",
+    "/*",
+    "//",
+    "_",
+    "A_b",
+]
 
 
 def mutate(text, dice):
@@ -159,9 +209,9 @@ def compare_mutant(seed):
     fault = ""
     if not isinstance(theirs, str):
         fault = disagreement(theirs, ours)
-    elif not isinstance(ours, str) and not LENIENT.search(theirs):
-        if "edition =" in text or not LENIENT_WITHOUT_EDITION.search(theirs):
-            fault = f"only protoc refuses it: {theirs}"
+    elif not isinstance(ours, str):
+        is_listed = "edition =" not in text and LENIENT_WITHOUT_EDITION.search(theirs)
+        fault = "" if is_listed or LENIENT.search(theirs) else f"only protoc refuses it: {theirs}"
     if fault:
         fault = f"seed {seed}: {fault}\n{difference(original.splitlines(), text.splitlines())}"
     return fault, not isinstance(theirs, str)

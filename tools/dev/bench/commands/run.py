@@ -66,7 +66,9 @@ def measure(build: Path, workload: Workload, cores: list[int], rounds: int) -> b
             )
             for _ in range(rounds)
         ]
-        parse, alone, used, on_one, on_two = map(min, zip(*runs, strict=True))
+        parse, alone, used, on_one, on_two = (
+            float(min(column)) for column in zip(*runs, strict=True)
+        )
         speedup = on_one / on_two
         met = met and used <= most * alone and speedup >= LEAST_SPEEDUP
         spelled = ", ".join(operations.split("+"))

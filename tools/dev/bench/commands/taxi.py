@@ -21,7 +21,7 @@ class Workload:
     records: int
 
     def flags(self) -> list[str | Path]:
-        return ["-t", self.type, *(flag for path in self.schema for flag in ("-s", path))]
+        return ["-t", self.type, *(f"-s{path}" for path in self.schema)]
 
 
 def flat_ride(example: str) -> str:
@@ -36,7 +36,7 @@ def flat_ride(example: str) -> str:
 
 def repeated(dynmsg: Path, sample: Path, count: int, records: int) -> Path:
     file = sample.with_stem("many-" + sample.stem)
-    first = [dynmsg, "convert", "--limit", str(records % count), sample]
+    first: list[str | Path] = [dynmsg, "convert", "--limit", str(records % count), sample]
     rest = subprocess.run(first, check=True, capture_output=True).stdout
     file.write_bytes(sample.read_bytes() * (records // count) + rest)
     return file
@@ -46,7 +46,7 @@ def make_workloads(dynmsg: Path, data: Path, folder: Path, scale: float = 1) -> 
     """Writes them to `folder`, from taxi.tfrecord.gz in the folder of outside data."""
     examples, rides = folder / "examples.tfrecord", folder / "rides.delimited"
     examples.write_bytes(gzip.decompress((data / "data/taxi.tfrecord.gz").read_bytes()))
-    as_json = [dynmsg, "convert", "-t", "Example", "--to", "json", examples]
+    as_json: list[str | Path] = [dynmsg, "convert", "-t", "Example", "--to", "json", examples]
     lines = subprocess.run(as_json, check=True, stdout=subprocess.PIPE, text=True).stdout.split(
         "\n"
     )
