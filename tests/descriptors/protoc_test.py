@@ -125,62 +125,11 @@ def compare_real(roots, files):
 
 
 TOKEN = re.compile(r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\])*"|'[^']*'|\w+|\s+|.""", re.S)
-STRANGERS = [
-    "optional",
-    "repeated",
-    "required",
-    "map",
-    "stream",
-    "group",
-    "local",
-    "export",
-    "public",
-    "weak",
-    "option",
-    "max",
-    "to",
-    "inf",
-    "nan",
-    "true",
-    "false",
-    "default",
-    "json_name",
-    "features",
-    "packed",
-    "string",
-    "bytes",
-    "double",
-    "0",
-    "-1",
-    "1.5",
-    "0x",
-    "08",
-    "1e",
-    "19000",
-    "536870912",
-    "4294967296",
-    "18446744073709551616",
-    '""',
-    '"\\z"',
-    "'\\U00110000'",
-    ".",
-    "-",
-    ";",
-    ",",
-    "=",
-    "{",
-    "}",
-    "[",
-    "]",
-    "(",
-    ")",
-    "<",
-    ">",
-    "/*",
-    "//",
-    "_",
-    "A_b",
-]
+STRANGERS = r"""
+optional repeated required map stream group local export public weak option max to inf nan true
+false default json_name features packed string bytes double 0 -1 1.5 0x 08 1e 19000 536870912
+4294967296 18446744073709551616 "" "\z" '\U00110000' . - ; , = { } [ ] ( ) < > /* // _ A_b
+"""
 
 
 def mutate(text, dice):
@@ -190,7 +139,7 @@ def mutate(text, dice):
     alike = [
         tokens[other] for other in solid if tokens[other][0].isalnum() == tokens[at][0].isalnum()
     ]
-    other = dice.choice(STRANGERS if dice.random() < 0.3 else alike)
+    other = dice.choice(STRANGERS.split() if dice.random() < 0.3 else alike)
     tokens[at] = dice.choice(
         ["", other, other, other, f"{other} {tokens[at]}", f"/* c */{tokens[at]}"]
     )
