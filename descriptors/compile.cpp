@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "descriptors/input/builtin_files.hpp"
+#include "descriptors/input/confluent_files.hpp"
 #include "descriptors/input/file_selection.hpp"
 #include "descriptors/input/set_reader.hpp"
 #include "descriptors/layout/derive.hpp"
@@ -97,6 +98,7 @@ SchemaHold compile(const SchemaInputs& inputs, const OptionReader& reader, Purpo
     add_source_tree(fallback, {inputs.fallback}, {});
     add_fallback_files(files, std::move(fallback));
   }
+  if (inputs.with_confluent_files) add_confluent_files(files);
   add_well_known_files(files);
   if (inputs.with_standard_files) add_fallback_files(files, standard_files());
   if (purpose == Purpose::reading_sets) add_complete_descriptor_proto(files);

@@ -39,6 +39,7 @@ struct SchemaInputs {
   SourcePaths fallback;  ///< Files that give way to all others.
   /// Whether `descriptor.proto` and the well-known types are there even if nothing imports them.
   bool with_standard_files = false;
+  bool with_confluent_files = false;
 };
 
 enum class Purpose : std::uint8_t {

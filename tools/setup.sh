@@ -5,9 +5,9 @@
 build_packages=(
   g++ meson ninja-build pkgconf python3
   libprotobuf-dev libfmt-dev libsimdjson-dev libxxhash-dev libcli11-dev
-  zlib1g-dev libzstd-dev libisal-dev libre2-dev tzdata
+  zlib1g-dev libzstd-dev liblz4-dev libisal-dev libre2-dev tzdata
 )
-test_packages=(catch2 fish groff-base protobuf-compiler xxd xxhash zsh zstd)
+test_packages=(catch2 fish groff-base lz4 protobuf-compiler xxd xxhash zsh zstd)
 
 # Meson uses ccache when it is there. With these, one checkout's objects serve another.
 export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$PWD} CCACHE_NOHASHDIR=1

@@ -2,6 +2,7 @@ subdir('builtin')
 
 library_sources += files(
   'builtin_files.cpp',
+  'confluent_files.cpp',
   'descriptor_writer.cpp',
   'file_selection.cpp',
   'import_order.cpp',

@@ -58,10 +58,15 @@ struct ArrowOptions {
   /// Of binary records, parse only what `columns` names, as a `Projection` does. Damage elsewhere
   /// may then go unnoticed. With no `columns`, or with a fingerprint, all is needed and parsed.
   bool skip_other_fields = false;
+  /// Further columns for an MCAP log, which are null for other records: the topic, and the log
+  /// time as a timestamp in nanoseconds.
+  std::string topic_column{};
+  std::string log_time_column{};
 };
 
 /// A stream of the records of these files, in order, which all cores turn into rows. Each file is
 /// opened when its turn comes.
+/// A message of an MCAP log whose type has another name is a fault.
 /// Fails on a faulty path or option, or if the columns are too many or nest too deeply.
 [[nodiscard]] DYNMSG_API Result<ArrowArrayStream> read_arrow(
     std::vector<std::filesystem::path> files, const MessageType& type,
@@ -69,7 +74,8 @@ struct ArrowOptions {
     const DecodeOptions& decode = {});
 
 /// The same for the records of a scan, which may filter, limit or resume. `threads` is as in
-/// `ScanWork`. The file column has what errors call each input.
+/// `ScanWork`. The file column has what errors call each input. For records that bring their own
+/// type, ask for `MixedTypes::as_first`, and take `type` from `Scan::first_type`.
 [[nodiscard]] DYNMSG_API Result<ArrowArrayStream> scan_arrow(Scan scan, const MessageType& type,
                                                              const ArrowOptions& options = {},
                                                              std::size_t threads = 0);

@@ -45,6 +45,9 @@ class DYNMSG_API SchemaBuilder {
   /// Adds each colon-separated path in `DYNMSG_SCHEMA_PATH`, then the bundled files, then
   /// `descriptor.proto` and the well-known types. All but the first give way to other inputs.
   SchemaBuilder& add_search_path();
+  /// Lets files import `confluent/meta.proto`, `confluent/type/decimal.proto` and those of
+  /// `google/type`, as Confluent's registry does. They give way to other inputs.
+  SchemaBuilder& add_confluent_imports();
 
   /// Reads, links and validates all inputs. The error names the file and the element at fault,
   /// and has a line and column for source. A builder without inputs is an error too.
@@ -53,7 +56,15 @@ class DYNMSG_API SchemaBuilder {
   [[nodiscard]] Result<Schema> build(std::vector<SchemaError>& errors) const;
 
  private:
-  enum class Kind : std::uint8_t { path, set, source, import_path, bundled, search_path };
+  enum class Kind : std::uint8_t {
+    path,
+    set,
+    source,
+    import_path,
+    bundled,
+    search_path,
+    confluent
+  };
   struct Input {
     Kind kind;
     std::string name;

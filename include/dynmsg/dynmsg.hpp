@@ -6,6 +6,7 @@
 #include <dynmsg/c_bridge.hpp>
 #include <dynmsg/check.hpp>
 #include <dynmsg/compat.hpp>
+#include <dynmsg/confluent.hpp>
 #include <dynmsg/describe.hpp>
 #include <dynmsg/diagnostics.hpp>
 #include <dynmsg/diff.hpp>
@@ -20,6 +21,7 @@
 #include <dynmsg/json_writer.hpp>
 #include <dynmsg/list.hpp>
 #include <dynmsg/map.hpp>
+#include <dynmsg/mcap.hpp>
 #include <dynmsg/message.hpp>
 #include <dynmsg/options.hpp>
 #include <dynmsg/pasted.hpp>
@@ -32,6 +34,7 @@
 #include <dynmsg/result.hpp>
 #include <dynmsg/scan.hpp>
 #include <dynmsg/schema.hpp>
+#include <dynmsg/schema_store.hpp>
 #include <dynmsg/stats.hpp>
 #include <dynmsg/text.hpp>
 #include <dynmsg/text_document.hpp>

@@ -30,6 +30,7 @@ enum class Framing : std::uint8_t {
   be32,       ///< A big-endian length of four bytes before each.
   base64,     ///< One on each line that is not blank, written in base64.
   hex,        ///< One on each line that is not blank, written in hexadecimal.
+  mcap,       ///< The protobuf messages of an MCAP log. It can only be read.
 };
 
 /// How a whole stream is compressed.

@@ -131,6 +131,8 @@ class DYNMSG_API Query {
   /// The parts of a record that the expression reads, for `Projection::compile`. Join those of
   /// several queries to parse once for all of them.
   [[nodiscard]] const std::vector<std::string>& paths() const noexcept;
+  /// How many `QueryOptions::variables` it was compiled with.
+  [[nodiscard]] std::size_t variable_count() const noexcept;
   /// Parses only those parts. Each call compiles it anew. Throws if the query has no record.
   [[nodiscard]] Projection projection() const;
 

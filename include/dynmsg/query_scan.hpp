@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +21,12 @@
 
 namespace dynmsg {
 
+/// For `QueryOptions::variables` over an MCAP log: the string `topic` and the timestamp `log_time`.
+/// Where `type` has a field of that name, the variable is `mcap_topic` or `mcap_log_time`.
+[[nodiscard]] DYNMSG_API std::vector<QueryVariable> log_variables(const MessageType& type);
+/// Their values, which refer to the record. Outside a log they are empty and zero.
+[[nodiscard]] DYNMSG_API std::array<QueryValue, 2> log_values(const Record& record);
+
 /// Decides on a record that a filter cannot judge: true takes it, false leaves it out, and an error
 /// ends the scan. It gets the error with the record's place, on the filter's thread.
 using FilterFallback = std::function<Result<bool>(const ScanRecord&, const Error&)>;
@@ -27,12 +35,13 @@ using FilterFallback = std::function<Result<bool>(const ScanRecord&, const Error
 struct FilterOptions {
   /// The part of the record that the query reads does not parse.
   FilterFallback on_parse_error{};
-  /// The evaluation fails, or the record is of another type than the query.
+  /// The evaluation fails, or the record's type has another name than the query's.
   FilterFallback on_evaluation_error{};
 };
 
 /// For `ScanOptions::make_filter`: makes filters that take the records for which `query` is true.
 /// Of a binary record they parse only what the query reads. Throws if the query has no record.
+/// It may have `log_variables`, but no others.
 [[nodiscard]] DYNMSG_API std::function<RecordFilter()> filter_by(const Query& query,
                                                                  FilterOptions options = {});
 
@@ -60,8 +69,8 @@ struct RowOptions {
 /// Immutable and safe to share between threads.
 class DYNMSG_API RowWriter {
  public:
-  /// The queries must be of `type`, and have no variables. Fails if there is no column, if two have
-  /// the same name, or if a name is not UTF-8.
+  /// The queries must be of `type`, and have the same variables. Fails if there is no column, if
+  /// two have the same name, or if a name is not UTF-8.
   [[nodiscard]] static Result<RowWriter> create(const MessageType& type,
                                                 std::vector<RowColumn> columns,
                                                 const RowOptions& options = {});
@@ -72,7 +81,8 @@ class DYNMSG_API RowWriter {
   [[nodiscard]] std::string header() const;
   /// Appends the record's line, and clears `arena`. An error names the column, and leaves `out` as
   /// it was. Throws if the record is of another type.
-  [[nodiscard]] Result<void> append(std::string& out, MessageArg record, QueryArena& arena) const;
+  [[nodiscard]] Result<void> append(std::string& out, MessageArg record, QueryArena& arena,
+                                    std::span<const QueryValue> variables = {}) const;
 
  private:
   RowWriter(std::vector<RowColumn> columns, const Projection& projection,

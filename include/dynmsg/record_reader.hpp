@@ -33,6 +33,10 @@ struct DYNMSG_API Record {
   /// Of its first byte, in that stream. None if the record was compressed or encoded by itself.
   std::optional<std::uint64_t> content_offset{};
   Framing framing = Framing::single;
+  /// Only a message of an MCAP log has these two. The topic is valid as long as `bytes`, and the
+  /// time counts nanoseconds, mostly since 1970.
+  std::string_view topic{};
+  std::optional<std::uint64_t> log_time{};
 
   /// As `RecordReader::locate`, but at any later time, and without the file's name.
   [[nodiscard]] Error locate(const Error& error) const;
@@ -80,6 +84,11 @@ struct RecordReaderOptions {
   std::string name{};
   /// Called before each read from the source, which may wait: the place for a filter to flush.
   std::function<void()> before_read{};
+  /// Of an MCAP log, read only these topics, or with none all. Records are counted among those.
+  /// Under another framing, a topic is an error.
+  std::vector<std::string> topics{};
+  /// Under `be32`, take a length of -1 as an empty record: that is how kcat writes a tombstone.
+  bool accept_null = false;
 };
 
 /// Reads records one at a time, in memory bounded by the largest. A record that arrives through a
@@ -116,7 +125,8 @@ class DYNMSG_API RecordReader {
   /// the fault, and then on each call the same error, with the record's number and offset.
   [[nodiscard]] Result<std::optional<Record>> next();
   /// Decodes the next record into `message`; false at the end. After a record that does not
-  /// decode, the next call goes on with the one after it.
+  /// decode, the next call goes on with the one after it. So it does after a message of a log
+  /// whose type has another name: a `Scan` reads mixed types.
   [[nodiscard]] Result<bool> read(DynamicMessage& message, const DecodeOptions& options = {});
   /// Up to `max_records` records; none at the end. A fault ends the batch early, and is the
   /// result of the next call. Throws if `max_records` is 0.
@@ -137,6 +147,8 @@ class DYNMSG_API RecordReader {
   [[nodiscard]] Framing framing() const;
   /// Bytes taken from the source so far, before decompression: a measure of progress.
   [[nodiscard]] std::uint64_t bytes_read() const;
+  /// How many messages of an MCAP log were passed over so far, as not protobuf with a schema.
+  [[nodiscard]] std::uint64_t other_encodings() const;
 
  private:
   class State;

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,7 +49,8 @@ struct DYNMSG_API ScanRecord : Record {
   /// An error has its place.
   [[nodiscard]] Result<void> decode(DynamicMessage& message) const;
   /// The same, but of a binary record it parses only what the projection names. Fails if the
-  /// record has another type than that, and throws if `message` has.
+  /// record's type has another name than the projection's, and throws if `message` has another
+  /// type.
   [[nodiscard]] Result<void> decode(DynamicMessage& message, const Projection& projection) const;
   /// An error about the record, with its place in its input.
   [[nodiscard]] Error place(const Error& error) const;
@@ -60,12 +62,39 @@ using RecordFilter = std::function<Result<bool>(const ScanRecord&)>;
 
 /// What an envelope around a record says.
 struct Envelope {
-  const MessageType* type = nullptr;  ///< Must outlive the scan. Null: `ScanOptions::type`.
-  std::size_t header_size = 0;        ///< The bytes before the message, at most the record's.
+  /// Need only be valid until the next envelope is read. Null: `ScanOptions::type`.
+  const MessageType* type = nullptr;
+  std::size_t header_size = 0;  ///< The bytes before the message, at most the record's.
+  bool is_tombstone = false;    ///< There is no message. The record is counted and passed over.
+};
+
+/// Sees the records in order, but ahead of the jobs. An error with the code `malformed` or
+/// `truncated` is a fault of that record alone, and any other ends the scan.
+using EnvelopeReader = std::function<Result<Envelope>(const ScanRecord&)>;
+
+/// What may differ between records that bring their own type.
+enum class MixedTypes : std::uint8_t {
+  allow,
+  /// Only the version. A type of another name than `ScanOptions::type`, or else than the first
+  /// record's, ends the scan.
+  one_name,
+  /// The same, and all are read as that one type, as a program built with it would read them.
+  as_first,
+};
+
+/// Records that a scan has not given, or not as they came, among those that it has read so far.
+struct ScanTally {
+  std::uint64_t other_types = 0;      ///< Than `ScanOptions::type_name`.
+  std::uint64_t other_encodings = 0;  ///< In an MCAP log, not protobuf with a schema.
+  std::uint64_t tombstones = 0;
+  std::uint64_t other_versions = 0;  ///< Given as the first record's type, which is not their own.
+  /// Those of `RecordReaderOptions::topics` that a log has, once that log is read to its end.
+  std::set<std::string> topics_found{};
 };
 
 /// Which records a scan gives. Its functions are called on the thread that drives the scan.
 struct ScanOptions {
+  /// For records that bring no type, and in place of one that they bring with the same full name.
   std::optional<MessageType> type{};
   DecodeOptions decode{};
   /// Go on after the record that this token came with. The inputs must be the same, in the same
@@ -78,9 +107,15 @@ struct ScanOptions {
   std::optional<std::uint64_t> tail{};
   /// Of the rest, stop after this many.
   std::optional<std::uint64_t> limit{};
-  /// For records that bring their own type. Filters and jobs then get the message inside, and its
-  /// type. It sees the records in order, but ahead of the jobs. An error ends the scan.
-  std::function<Result<Envelope>(const ScanRecord&)> read_envelope{};
+  /// Filters and jobs then get the message inside, and its type. It implies
+  /// `RecordReaderOptions::accept_null`, and does not go with MCAP.
+  EnvelopeReader read_envelope{};
+  /// Of records that bring their own type, pass over all but those whose type has this full name
+  /// or dotted suffix. A suffix that fits two names ends the scan. Empty: keep all.
+  std::string type_name{};
+  MixedTypes mixed = MixedTypes::allow;
+  /// If given, the driving thread counts in it.
+  std::shared_ptr<ScanTally> tally{};
   /// Makes a filter for each job. The filters run on all threads.
   std::function<RecordFilter()> make_filter{};
   /// Also give the records that the filter refuses, with `matches` false. Not with `skip` or
@@ -144,6 +179,10 @@ class DYNMSG_API Scan {
   /// Before reading, opens the first input to be read and tells its framing, for which it may wait
   /// for the first bytes of JSON. Nothing if it cannot be opened: that fault comes in its turn.
   [[nodiscard]] std::optional<Framing> first_framing();
+  /// Before reading, tells the type of the first record: `ScanOptions::type`, or else the one that
+  /// it brings, for which it reads up to that record. Nothing if there is no record, or it brings
+  /// none. The scan still gives that record, or the fault that this returns.
+  [[nodiscard]] Result<std::optional<MessageType>> first_type();
 
   /// Has jobs work on all records. However it ends, the threads and jobs are gone by then.
   [[nodiscard]] Result<void> run(const ScanWork& work);

@@ -245,6 +245,13 @@ Table plan_table(const MessageType& type, const ArrowOptions& options) {
   table.fingerprint = further(options.fingerprint_column, leaf(Layout::text, "u"));
   table.file = further(options.file_column, leaf(Layout::text, "u"));
   table.record = further(options.record_column, leaf(Layout::wide, "l", 8));
+  const auto or_null = [](Column column) {
+    column.optional = true;
+    return column;
+  };
+  table.topic = further(options.topic_column, or_null(leaf(Layout::text, "u")));
+  table.log_time =
+      further(options.log_time_column, or_null(leaf(Layout::wide, timestamp_formats.back(), 8)));
   check_names(table.root);
   return table;
 }

@@ -89,6 +89,8 @@ struct Table {
   std::optional<std::size_t> fingerprint{};
   std::optional<std::size_t> file{};
   std::optional<std::size_t> record{};
+  std::optional<std::size_t> topic{};
+  std::optional<std::size_t> log_time{};
 };
 
 /// Throws `Exception` where `read_arrow` fails. The table points into the type's schema.

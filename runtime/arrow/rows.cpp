@@ -101,14 +101,14 @@ BatchBuilder::BatchBuilder(const MessageType& type, const ArrowOptions& options)
   }
 }
 
-void BatchBuilder::add_row(MessageView message, std::string_view file, std::uint64_t record) {
+void BatchBuilder::add_row(MessageView message, std::string_view file, const Record& record) {
   try {
     check_same_type(*type_, *Access::source(message).type).value();
     put_row(message, file, record);
   } catch (const Exception& exception) {
     const Error& error = exception.error();
     raise(error.with_place(
-        {.file = std::string(file), .record = record, .path = error.place().path}));
+        {.file = std::string(file), .record = record.number, .path = error.place().path}));
   }
 }
 
@@ -133,7 +133,7 @@ void BatchBuilder::clear() noexcept {
   rows_ = bytes_ = 0;
 }
 
-void BatchBuilder::put_row(MessageView message, std::string_view file, std::uint64_t record) {
+void BatchBuilder::put_row(MessageView message, std::string_view file, const Record& record) {
   const Source source = Access::source(message);
   std::vector<Column>& columns = table_.root.children;
   charge(table_.root.row_bytes);
@@ -145,8 +145,25 @@ void BatchBuilder::put_row(MessageView message, std::string_view file, std::uint
     put_text(columns[*table_.fingerprint], rows_, message.fingerprint(compare_).to_string());
   }
   if (table_.file) put_text(columns[*table_.file], rows_, file);
-  if (table_.record) columns[*table_.record].values.store(rows_, record);
+  if (table_.record) columns[*table_.record].values.store(rows_, record.number);
+  if (record.log_time) put_log_columns(record);
   ++rows_;
+}
+
+void BatchBuilder::put_log_columns(const Record& record) {
+  const auto set = [&](std::size_t index) -> Column& {
+    Column& column = table_.root.children[index];
+    column.validity.set_bit(rows_);
+    ++column.valid_rows;
+    return column;
+  };
+  if (table_.topic) put_text(set(*table_.topic), rows_, record.topic);
+  if (!table_.log_time) return;
+  if (*record.log_time > INT64_MAX) {
+    raise({ErrorCode::out_of_range,
+           fmt::format("a log time of {} ns is too late for a timestamp", *record.log_time)});
+  }
+  set(*table_.log_time).values.store(rows_, *record.log_time);
 }
 
 void BatchBuilder::finish(ArrowArray& batch) {

@@ -22,7 +22,7 @@ class BatchBuilder {
 
   /// Throws `Exception`, with the file, record and path, on a message of another type or a value
   /// that its column cannot hold.
-  void add_row(MessageView message, std::string_view file, std::uint64_t record);
+  void add_row(MessageView message, std::string_view file, const Record& record);
   /// Adds rows of a builder with the same columns, from `first` on and until this one is full, and
   /// returns how many. `ends` has that builder's `bytes` after each of its rows.
   std::size_t add_rows(BatchBuilder& source, std::span<const std::size_t> ends, std::size_t first);
@@ -37,7 +37,8 @@ class BatchBuilder {
   [[nodiscard]] const Column& root() const noexcept { return table_.root; }
 
  private:
-  void put_row(MessageView message, std::string_view file, std::uint64_t record);
+  void put_row(MessageView message, std::string_view file, const Record& record);
+  void put_log_columns(const Record& record);
   void put(Column& column, std::size_t row, const Cell& cell);
   void put_text(Column& column, std::size_t row, std::string_view text);
   void put_fields(Column& column, std::size_t row, const Message* message);

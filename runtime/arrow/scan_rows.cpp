@@ -34,6 +34,8 @@ struct ScanRows::Chunk {
     ScanRecord record;
     std::string bytes;
     std::string input_name;
+    std::string topic;
+    std::optional<MessageType> type;
   };
 
   Chunk(const MessageType& type, const ArrowOptions& options) : rows(type, options) {}
@@ -53,7 +55,9 @@ class ScanRows::Job : public ScanJob {
     Chunk& chunk = *chunk_;
     if (chunk.rows.bytes() >= most_chunk_bytes) {
       chunk.leftovers.push_back(
-          {record, std::string(record.bytes), std::string(record.input_name)});
+          {record, std::string(record.bytes), std::string(record.input_name),
+           std::string(record.topic),
+           record.type != nullptr ? std::optional(*record.type) : std::nullopt});
       return {};
     }
     maker_.add(record, chunk.rows);
@@ -81,7 +85,7 @@ void ScanRows::RowMaker::add(const ScanRecord& record, BatchBuilder& batch) {
   }
   const std::optional<Projection>& projection = rows_.projection_;
   (projection ? record.decode(message_, *projection) : record.decode(message_)).value();
-  batch.add_row(message_, file_, record.number);
+  batch.add_row(message_, file_, record);
 }
 
 ScanRows::ScanRows(Scan scan, const MessageType& type, const ArrowOptions& options,
@@ -128,9 +132,11 @@ void ScanRows::take_from(Chunk& chunk, BatchBuilder& batch) {
       raise(exception.error().with_place(chunk.last));
     }
   } else if (const std::size_t at = chunk.taken - chunk.ends.size(); at < chunk.leftovers.size()) {
-    auto& [record, bytes, input_name] = chunk.leftovers[at];
+    auto& [record, bytes, input_name, topic, type] = chunk.leftovers[at];
     record.bytes = bytes;
     record.input_name = input_name;
+    record.topic = topic;
+    record.type = type ? &*type : nullptr;
     maker_.add(record, batch);
     ++chunk.taken;
   }

@@ -119,7 +119,9 @@ Result<ArrowArrayStream> read_arrow(std::vector<std::filesystem::path> files,
     names.push_back(file.native());
     inputs.push_back({std::move(file), reader});
   }
-  Scan scan = Scan::open(std::move(inputs), {.type = type, .decode = decode}).value();
+  Scan scan =
+      Scan::open(std::move(inputs), {.type = type, .decode = decode, .mixed = MixedTypes::as_first})
+          .value();
   return detail::arrow::stream_of_scan(std::move(scan), type, options, 0, std::move(names));
 }
 
@@ -130,9 +132,10 @@ Result<ArrowArrayStream> to_arrow(std::function<Result<bool>(DynamicMessage&)> s
   }
   using namespace detail::arrow;
   auto add_row = [source = std::move(source), message = DynamicMessage(type),
-                  record = std::uint64_t{0}](BatchBuilder& batch) mutable {
+                  record = Record()](BatchBuilder& batch) mutable {
     if (!source(message).value()) return false;
-    batch.add_row(message, {}, ++record);
+    ++record.number;
+    batch.add_row(message, {}, record);
     return true;
   };
   return Stream::make(std::move(add_row), type, options);

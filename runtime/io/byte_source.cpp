@@ -41,6 +41,11 @@ class DescriptorSource final : public ByteSource {
     ::lseek(descriptor_, static_cast<off_t>(count), SEEK_CUR);
   }
 
+  bool peek(std::uint64_t distance, std::span<char> into) override {
+    const off_t start = ::lseek(descriptor_, 0, SEEK_CUR) + static_cast<off_t>(distance);
+    return ::pread(descriptor_, into.data(), into.size(), start) == std::ssize(into);
+  }
+
  private:
   int descriptor_;
   OwnedDescriptor owned_;
@@ -57,6 +62,10 @@ class MemorySource final : public ByteSource {
   }
   std::optional<std::uint64_t> remaining() override { return bytes_.size(); }
   void seek(std::uint64_t count) override { bytes_.remove_prefix(count); }
+  bool peek(std::uint64_t distance, std::span<char> into) override {
+    return distance <= bytes_.size() &&
+           bytes_.copy(into.data(), into.size(), distance) == into.size();
+  }
 
  private:
   std::string_view bytes_;
@@ -128,6 +137,17 @@ std::optional<std::uint64_t> InputBuffer::remaining() {
   const auto unread = source_->remaining();
   if (!unread) return std::nullopt;
   return *unread + window().size();
+}
+
+std::optional<std::string> InputBuffer::peek(std::uint64_t start, std::size_t size) {
+  std::string bytes(start < taken_ ? window().substr(start - offset(), size) : "");
+  const std::size_t at_hand = bytes.size();
+  if (at_hand == size) return bytes;
+  bytes.resize(size);
+  if (!source_->peek(start + at_hand - taken_, std::span(bytes).subspan(at_hand))) {
+    return std::nullopt;
+  }
+  return bytes;
 }
 
 Result<void> InputBuffer::make_room(std::size_t size) {

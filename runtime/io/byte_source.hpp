@@ -27,6 +27,10 @@ class ByteSource {
   [[nodiscard]] virtual std::optional<std::uint64_t> remaining() { return std::nullopt; }
   /// Moves ahead by at most `remaining()` bytes.
   virtual void seek(std::uint64_t /*count*/) {}
+  /// Reads from `distance` bytes ahead, and stays where it is. False unless it fills `into`.
+  [[nodiscard]] virtual bool peek(std::uint64_t /*distance*/, std::span<char> /*into*/) {
+    return false;
+  }
 };
 
 [[nodiscard]] Result<std::unique_ptr<ByteSource>> file_source(const std::filesystem::path& path);
@@ -62,6 +66,8 @@ class InputBuffer {
   void consume(std::size_t count) noexcept { begin_ += count; }
   /// Drops any number of bytes, seeking where it can. False if the source ends first.
   [[nodiscard]] Result<bool> skip(std::uint64_t count);
+  /// A copy of the bytes at `start`, which is at least `offset()`, if the source can seek.
+  [[nodiscard]] std::optional<std::string> peek(std::uint64_t start, std::size_t size);
 
  private:
   struct Free {

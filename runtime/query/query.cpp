@@ -198,6 +198,8 @@ const std::string& Query::result_type() const noexcept { return plan_->result_ty
 const std::string& Query::text() const noexcept { return plan_->text; }
 const std::vector<std::string>& Query::paths() const noexcept { return plan_->paths; }
 
+std::size_t Query::variable_count() const noexcept { return plan_->variable_count; }
+
 Projection Query::projection() const {
   if (!plan_->record) detail::raise({ErrorCode::invalid_argument, "the query takes no record"});
   return Projection::compile(*plan_->record, plan_->paths).value();

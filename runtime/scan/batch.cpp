@@ -7,10 +7,6 @@
 
 namespace dynmsg::detail::scan {
 
-Error placed(const Error& error, const ScanRecord& record) {
-  return error.place().file.empty() && !error.place().record ? record.place(error) : error;
-}
-
 Batch::Batch(const ScanOptions& options, const ScanWork& work)
     : options_(options),
       job_(work.make_job()),
@@ -20,8 +16,9 @@ Batch::Batch(const ScanOptions& options, const ScanWork& work)
       block_(std::make_unique_for_overwrite<char[]>(capacity_)) {}
 
 void Batch::append(const FramedRecord& record, const InputSequence& inputs) {
-  // Numbers jump only at a fault, which ends the batch.
-  if (runs_.empty() || runs_.back().input != inputs.current()) {
+  // Numbers jump where records are passed over.
+  if (runs_.empty() || runs_.back().input != inputs.current() ||
+      runs_.back().first_number + (size() - runs_.back().first) != inputs.number()) {
     runs_.push_back({inputs.current(), size(), inputs.number()});
   }
   records_.push_back(record);
@@ -31,11 +28,11 @@ void Batch::add(const FramedRecord& record, InputSequence& inputs, std::uint64_t
   const std::size_t length = record.bytes.size();
   if (length > capacity_ - used_) {
     overflow_ = record.bytes;
-    return append({overflow_, record.place}, inputs);
+    return append({overflow_, record.place, record.label}, inputs);
   }
   char* const copy = block_.get() + used_;
   used_ += record.bytes.copy(copy, length);
-  append({{copy, length}, record.place}, inputs);
+  append({{copy, length}, record.place, record.label}, inputs);
   const std::size_t most = std::min<std::uint64_t>(more, max_records_ - size());
   used_ += inputs.take_buffered({block_.get() + used_, capacity_ - used_, most}, records_);
 }
@@ -75,28 +72,8 @@ void Batch::for_each_record(const Visit& visit) noexcept {
   }
 }
 
-template <class Visit>
-void Batch::for_each_message(const Visit& visit) noexcept {
-  if (!options_.read_envelope) return for_each_record(visit);
-  for_each_record([&](ScanRecord& record, std::size_t at) {
-    unwrap(record, envelopes_[at], options_.type ? &*options_.type : nullptr);
-    return visit(record, at);
-  });
-}
-
-void Batch::seal() noexcept {
-  end_ = size();
-  if (!options_.read_envelope) return;
-  for_each_record([&](const ScanRecord& record, std::size_t) -> Result<void> {
-    const Result<Envelope> envelope = options_.read_envelope(record);
-    if (!envelope) return envelope.error();
-    envelopes_.push_back(*envelope);
-    return {};
-  });
-}
-
 void Batch::filter_records() noexcept {
-  for_each_message([&](const ScanRecord& record, std::size_t) -> Result<void> {
+  for_each_record([&](const ScanRecord& record, std::size_t) -> Result<void> {
     const Result<bool> matches = filter_(record);
     if (!matches) return matches.error();
     matches_.push_back(static_cast<std::uint8_t>(*matches));
@@ -105,7 +82,7 @@ void Batch::filter_records() noexcept {
 }
 
 void Batch::process_records() noexcept {
-  for_each_message([&](ScanRecord& record, std::size_t at) {
+  for_each_record([&](ScanRecord& record, std::size_t at) {
     record.matches = matches_.empty() || matches_[at] != 0;
     return record.matches || options_.keep_unmatched ? job_->process(record) : Result<void>();
   });
@@ -154,7 +131,6 @@ Result<void> Batch::commit(InputSequence& inputs, std::uint64_t wanted, std::uin
   overflow_.clear();
   records_.clear();
   runs_.clear();
-  envelopes_.clear();
   matches_.clear();
   return {};
 }

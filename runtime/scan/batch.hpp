@@ -14,9 +14,6 @@
 
 namespace dynmsg::detail::scan {
 
-/// An error that a filter or job returned, with the record's place if it has none.
-[[nodiscard]] Error placed(const Error& error, const ScanRecord& record);
-
 /// Consecutive records, with the filter and job that work on them. The driving thread fills it,
 /// any thread calls `work`, and the driving thread commits it. Then it is filled again.
 class Batch {
@@ -35,7 +32,7 @@ class Batch {
   }
 
   /// On the driving thread, once the batch is filled.
-  void seal() noexcept;
+  void seal() noexcept { end_ = size(); }
   void work() noexcept;
   /// Commits at most `wanted` records that match, adds them to `matched`, moves the token and
   /// empties the batch. Gives or throws what ended the work on them.
@@ -45,7 +42,7 @@ class Batch {
   bool done = false;  ///< Belongs to the `WorkerPool`.
 
  private:
-  /// The records of one input, from `first` to the next run.
+  /// Consecutive records of one input, from `first` to the next run.
   struct Run {
     std::shared_ptr<OpenInput> input;
     std::size_t first;
@@ -56,8 +53,6 @@ class Batch {
   /// Calls `visit(record, index)` up to `end_`. A failure is kept, and moves `end_` to its record.
   template <class Visit>
   void for_each_record(const Visit& visit) noexcept;
-  template <class Visit>
-  void for_each_message(const Visit& visit) noexcept;
   void filter_records() noexcept;
   void process_records() noexcept;
   void stop_after(std::uint64_t matches);
@@ -72,7 +67,6 @@ class Batch {
   std::string overflow_;  // The last record, if the block had no room for it.
   std::vector<FramedRecord> records_;
   std::vector<Run> runs_;
-  std::vector<Envelope> envelopes_;    // Only if records have them.
   std::vector<std::uint8_t> matches_;  // Only with a filter.
 
   std::size_t end_ = 0;  // Of the records that count.

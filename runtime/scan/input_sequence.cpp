@@ -12,6 +12,7 @@
 
 #include "runtime/base/wording.hpp"
 #include "runtime/stream/defaults.hpp"
+#include "runtime/stream/mcap/reader.hpp"
 
 namespace dynmsg::detail::scan {
 namespace {
@@ -45,15 +46,36 @@ bool has_data(int descriptor) {
 
 }  // namespace
 
+Error placed(const Error& error, const ScanRecord& record) {
+  return error.place().file.empty() && !error.place().record ? record.place(error) : error;
+}
+
 Error out_of_memory() { return {ErrorCode::limit_exceeded, "out of memory"}; }
 
 InputSequence::InputSequence(std::vector<ScanInput> inputs, const ScanOptions& options)
     : inputs_(std::move(inputs)),
       options_(options),
+      types_(options),
       first_(input_of_token(options.resume_token, inputs_.size())),
       index_(first_) {}
 
+Result<std::optional<MessageType>> InputSequence::first_type() {
+  if (options_.type) return options_.type;
+  if (!has_read_) {
+    FramedRecord record;
+    Result<bool> found = next(record);
+    early_record_.emplace(std::move(found), record);
+  }
+  if (early_record_ && !early_record_->first) return early_record_->first.error();
+  return types_.first();
+}
+
 Result<bool> InputSequence::next(FramedRecord& record) {
+  if (early_record_) [[unlikely]] {
+    record = early_record_->second;
+    return std::exchange(early_record_, std::nullopt)->first;
+  }
+  has_read_ = true;
   try {
     if (std::exchange(at_fault_, false) && !(reader_ && reader_->skip_faulty())) close();
     for (; index_ < inputs_.size(); close()) {
@@ -77,6 +99,8 @@ Result<void> InputSequence::start_input() {
   if (!opened) return opened.error();
   reader_ = std::make_unique<RecordReader>(std::move(*opened));
   reader_->detect_framing(options_.type);
+  has_labels_ = options_.read_envelope || reader_->framing() == Framing::mcap;
+  counted_encodings_ = 0;
   return {};
 }
 
@@ -91,9 +115,50 @@ Result<bool> InputSequence::next_in_input(FramedRecord& record) {
   if (!reader_) {
     if (const Result<void> started = start_input(); !started) return started.error();
   }
+  if (has_labels_) return next_labelled(record);
   Result<bool> found = ReaderAccess::next(*reader_, record);
   if (!current_ && found && *found) describe_current();
   return found;
+}
+
+Result<bool> InputSequence::next_labelled(FramedRecord& record) {
+  do {
+    Result<bool> found = ReaderAccess::next(*reader_, record);
+    const std::uint64_t encodings = reader_->other_encodings();
+    types_.tally().other_encodings += encodings - std::exchange(counted_encodings_, encodings);
+    if (!found || !*found) return found;
+    if (!current_ || current_->labels->is_full()) describe_current();
+    const Result<const RecordLabel*> label = label_of(record);
+    if (!label) {
+      const ErrorCode code = label.error().code();
+      fatal_ = code != ErrorCode::malformed && code != ErrorCode::truncated;
+      return placed(label.error(), described(record));
+    }
+    record.label = *label;
+  } while (record.label == nullptr);
+  return true;
+}
+
+Result<const RecordLabel*> InputSequence::label_of(const FramedRecord& record) {
+  if (const mcap::Reader* log = ReaderAccess::log(*reader_)) {
+    if (options_.read_envelope) {
+      return Error(ErrorCode::invalid_argument, "the messages of an MCAP log have no envelope");
+    }
+    const std::uint16_t id = mcap::channel_of(record.bytes);
+    return types_.of_message(id, *log->catalog().channel(id));
+  }
+  const Result<Envelope> envelope = options_.read_envelope(described(record));
+  if (!envelope) return envelope.error();
+  if (envelope->header_size > record.bytes.size()) {
+    return Error(ErrorCode::truncated, "the record ends inside its envelope");
+  }
+  return types_.of_envelope(*envelope);
+}
+
+ScanRecord InputSequence::described(const FramedRecord& record) const {
+  ScanRecord whole = current_->common;
+  point_at(whole, record, number());
+  return whole;
 }
 
 Result<RecordReader> InputSequence::open() {
@@ -102,6 +167,7 @@ Result<RecordReader> InputSequence::open() {
   const std::string& token = options_.resume_token;
   options.resume_token = index_ == first_ ? token.substr(0, token.find(position_mark)) : "";
   options.name = name();
+  options.accept_null = options.accept_null || options_.read_envelope;
 
   int descriptor = input.descriptor;
   std::error_code absent;
@@ -135,10 +201,18 @@ void InputSequence::describe_current() {
   common.format = reader_->format();
   common.type = options_.type ? &*options_.type : nullptr;
   common.options = &options_.decode;
+  if (has_labels_) types_.use_store(input->labels.emplace());
+  if (current_) current_->head = ReaderAccess::head(*reader_);
   current_ = std::move(input);
 }
 
 void InputSequence::close() {
+  if (const mcap::Reader* log = reader_ ? ReaderAccess::log(*reader_) : nullptr) {
+    for (const auto& channel : log->catalog().channels()) {
+      if (!channel || !channel->is_chosen || log->catalog().chooses_all()) continue;
+      types_.tally().topics_found.insert(channel->topic);
+    }
+  }
   if (current_ && current_->common.framing != Framing::single) {
     current_->head = ReaderAccess::head(*reader_);
   }

@@ -47,7 +47,7 @@ Result<void> ScanRecord::decode(DynamicMessage& message, const Projection& proje
   using detail::Access;
   // Mostly the message has the record's type, and then the projection checks it.
   if (type != nullptr && Access::source(message).type != &Access::def(*type)) [[unlikely]] {
-    if (!(*type == projection.type())) {
+    if (type->full_name() != projection.type().full_name()) {
       return place({ErrorCode::type_mismatch,
                     fmt::format("the record is of type {}, not {}", type->full_name(),
                                 projection.type().full_name())});
@@ -146,11 +146,6 @@ class Scan::State {
     }
     record = inputs.current()->common;
     detail::scan::point_at(record, framed, inputs.number());
-    if (options.read_envelope) {
-      const Result<Envelope> envelope = options.read_envelope(record);
-      if (!envelope) return detail::scan::placed(envelope.error(), record);
-      detail::scan::unwrap(record, *envelope, record.type);
-    }
     const Result<bool> matches = filter_ ? filter_(record) : Result<bool>(true);
     if (!matches) return detail::scan::placed(matches.error(), record);
     record.matches = *matches;
@@ -266,6 +261,7 @@ Result<void> Scan::run(const ScanWork& work) {
 }
 
 std::optional<Framing> Scan::first_framing() { return state().inputs.first_framing(); }
+Result<std::optional<MessageType>> Scan::first_type() { return state().inputs.first_type(); }
 Result<bool> Scan::advance(const ScanWork& work) { return state().advance(work); }
 Result<const ScanRecord*> Scan::next() { return state().next(); }
 std::string Scan::token() const { return state().inputs.token(); }

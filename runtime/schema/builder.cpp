@@ -175,6 +175,7 @@ SchemaBuilder& SchemaBuilder::add_import_path(const fs::path& folder) {
 }
 SchemaBuilder& SchemaBuilder::add_bundled() { return add(Kind::bundled); }
 SchemaBuilder& SchemaBuilder::add_search_path() { return add(Kind::search_path); }
+SchemaBuilder& SchemaBuilder::add_confluent_imports() { return add(Kind::confluent); }
 
 Result<Schema> SchemaBuilder::build() const {
   std::vector<SchemaError> errors;
@@ -193,6 +194,7 @@ Result<Schema> SchemaBuilder::build(std::vector<SchemaError>& errors) const {
       case Kind::import_path: added = gather_import_path(inputs, input->name); break;
       case Kind::bundled: added = gather_bundled(inputs); break;
       case Kind::search_path: added = gather_search_path(inputs); break;
+      case Kind::confluent: inputs.with_confluent_files = true; break;
     }
   }
   Result<Schema> schema = added ? compile_gathered(inputs, &errors) : added.error();

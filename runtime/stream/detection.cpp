@@ -40,7 +40,7 @@ constexpr auto known_containers = std::to_array<Container>({
     {"Obj\x01", "an Avro file"},
     {"ARROW1", "an Arrow file"},
     {"SEQ\x06", "a Hadoop SequenceFile"},
-    {"\x89MCAP0\r\n", "an MCAP file"},
+    {"\x89MCAP0\r\n", "an MCAP file", "give --framing mcap, or name it .mcap"},
     {"#ROSBAG V", "a ROS bag"},
     {"\x83\xaf\x70\xd1\x0d\x88\x4a\x3f", "a Riegeli file"},
     {"\x89HDF\r\n\x1a\n", "an HDF5 file"},

@@ -36,8 +36,8 @@ std::string_view to_string(Format format) noexcept {
 }
 
 std::string_view to_string(Framing framing) noexcept {
-  constexpr std::array<std::string_view, 9> names{
-      "single", "delimited", "tfrecord", "grpc", "lines", "array", "be32", "base64", "hex"};
+  constexpr std::array<std::string_view, 10> names{
+      "single", "delimited", "tfrecord", "grpc", "lines", "array", "be32", "base64", "hex", "mcap"};
   return names[static_cast<std::size_t>(framing)];
 }
 

@@ -18,7 +18,7 @@ struct RecordExtension {
   Framing framing;
 };
 
-constexpr std::array<RecordExtension, 15> record_extensions{{
+constexpr std::array<RecordExtension, 16> record_extensions{{
     {".binpb", Format::binpb, Framing::single},
     {".pb", Format::binpb, Framing::single},
     {".json", Format::json, Framing::single},
@@ -31,6 +31,7 @@ constexpr std::array<RecordExtension, 15> record_extensions{{
     {".prototxt", Format::txtpb, Framing::single},
     {".delimited", Format::binpb, Framing::delimited},
     {".grpc", Format::binpb, Framing::grpc},
+    {".mcap", Format::binpb, Framing::mcap},
     {".tfrecord", Format::binpb, Framing::tfrecord},
     {".tfrecords", Format::binpb, Framing::tfrecord},
     {".tfrec", Format::binpb, Framing::tfrecord},

@@ -40,6 +40,7 @@ Result<FrameParts> FrameWriter::parts_of(std::string_view record) {
       append_big_endian(header_, record.size(),
                         framing_ == Framing::grpc ? grpc_header_size : be32_header_size);
       break;
+    case Framing::mcap: return mcap_is_read_only();
     case Framing::lines: return as_line(record);
     case Framing::base64:
     case Framing::hex: return FrameParts{"", encoded(record), "\n"};

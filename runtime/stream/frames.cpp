@@ -13,6 +13,7 @@
 #include "runtime/io/byte_order.hpp"
 #include "runtime/io/compression.hpp"
 #include "runtime/stream/grpc_web.hpp"
+#include "runtime/stream/mcap/reader.hpp"
 
 namespace dynmsg::detail {
 namespace {
@@ -94,6 +95,22 @@ Error header_cut_short() {
       ErrorCode::truncated, "the input ends inside the record's header", {}, std::string(cut_hint)};
 }
 
+Error mcap_is_read_only() {
+  return {ErrorCode::unsupported,
+          "MCAP can be read, but not written",
+          {},
+          "choose another name or framing, such as delimited"};
+}
+
+FrameReader::FrameReader(InputBuffer& input, Framing framing, const RecordReaderOptions& options)
+    : input_(input),
+      framing_(framing),
+      accepts_null_(options.accept_null),
+      log_(framing == Framing::mcap ? std::make_unique<mcap::Reader>(input, options.topics)
+                                    : nullptr) {}
+
+FrameReader::~FrameReader() = default;
+
 Result<bool> FrameReader::next(std::size_t limit) {
   limit = std::min<std::uint64_t>(limit, absurd_size);
   place_ = {.offset = input_.offset()};
@@ -105,6 +122,7 @@ Result<bool> FrameReader::next(std::size_t limit) {
     case Framing::base64:
     case Framing::hex: return next_encoded_line(limit);
     case Framing::grpc: return next_grpc(limit);
+    case Framing::mcap: return next_logged(limit);
     case Framing::delimited:
     case Framing::tfrecord:
     case Framing::be32: break;
@@ -161,8 +179,19 @@ Result<bool> FrameReader::next_tfrecord(std::size_t limit) {
 Result<bool> FrameReader::next_be32(std::size_t limit) {
   if (auto loaded = load_header(be32_header_size); !loaded) return loaded.error();
   const std::uint64_t size = big_endian(input_.window().substr(0, be32_header_size));
-  if (auto loaded = load_frame(be32_header_size, size, 0, limit); !loaded) return loaded.error();
-  return accept_frame();
+  const bool is_null = size == UINT32_MAX;
+  const auto loaded = load_frame(be32_header_size, is_null && accepts_null_ ? 0 : size, 0, limit);
+  if (loaded) return accept_frame();
+  if (!is_null) return loaded.error();
+  return loaded.error().with_hint(
+      "a length of -1 is how kcat writes a tombstone: give --envelope confluent");
+}
+
+Result<bool> FrameReader::next_logged(std::size_t limit) {
+  Result<bool> found = log_->next(limit);
+  record_ = log_->message().bytes;
+  place_ = log_->message().place;
+  return found;
 }
 
 Result<bool> FrameReader::next_grpc(std::size_t limit) {
@@ -244,12 +273,17 @@ bool FrameReader::accept_frame() noexcept {
 }
 
 Result<bool> FrameReader::skip_faulty() {
+  if (log_) return log_->skip_faulty();
   if (const auto size = std::exchange(frame_size_, std::nullopt)) return input_.skip(*size);
   if (!std::exchange(in_long_record_, false)) return false;
   return framing_ == Framing::array ? skip_element() : skip_line();
 }
 
 Result<bool> FrameReader::jump_to(const FramePlace& place) {
+  if (log_) {
+    log_->jump_to(place);
+    return true;
+  }
   lines_read_ = place.line - (place.line > 0 ? 1 : 0);
   array_state_ = ArrayState::after_comma;
   return input_.skip(place.offset);

@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include <dynmsg/file_format.hpp>
+#include <dynmsg/record_reader.hpp>
 
 #include "runtime/io/byte_source.hpp"
 #include "runtime/stream/json_array.hpp"
@@ -14,6 +16,10 @@
 // What each framing puts around a record.
 
 namespace dynmsg::detail {
+
+namespace mcap {
+class Reader;
+}  // namespace mcap
 
 inline constexpr std::size_t tfrecord_length_size = 8;
 inline constexpr std::size_t checksum_size = 4;
@@ -38,6 +44,7 @@ inline constexpr std::string_view empty_record_line = "# empty";
 [[nodiscard]] Error record_too_large(std::optional<std::uint64_t> size, std::size_t limit);
 [[nodiscard]] Error record_cut_short(std::uint64_t size, std::uint64_t present);
 [[nodiscard]] Error header_cut_short();
+[[nodiscard]] Error mcap_is_read_only();
 
 /// Where a record stands in its stream.
 struct FramePlace {
@@ -45,13 +52,18 @@ struct FramePlace {
   std::uint64_t line = 0;  ///< Only for framings of text.
   /// Of the record's first byte. None if the record was compressed or encoded by itself.
   std::optional<std::uint64_t> content_offset{};
-  std::uint64_t size = 0;  ///< The least limit on size that lets the record through.
+  /// The least limit on size that lets the record through. MCAP has its own use for it.
+  std::uint64_t size = 0;
 };
 
 /// Cuts a stream into records.
 class FrameReader {
  public:
-  FrameReader(InputBuffer& input, Framing framing) noexcept : input_(input), framing_(framing) {}
+  /// Of the options it takes `topics` and `accept_null`.
+  FrameReader(InputBuffer& input, Framing framing, const RecordReaderOptions& options = {});
+  FrameReader(const FrameReader&) = delete;
+  FrameReader& operator=(const FrameReader&) = delete;
+  ~FrameReader();
 
   /// False at the end. Errors have no place: see `place`.
   [[nodiscard]] Result<bool> next(std::size_t limit);
@@ -61,6 +73,8 @@ class FrameReader {
   [[nodiscard]] const FramePlace& place() const noexcept { return place_; }
 
   [[nodiscard]] bool saw_grpc_trailer() const noexcept { return saw_grpc_trailer_; }
+  /// Null under other framings. A record of MCAP starts with its message header.
+  [[nodiscard]] mcap::Reader* log() const noexcept { return log_.get(); }
 
   /// After an error, moves past the frame. False if its end is unknown or missing.
   [[nodiscard]] Result<bool> skip_faulty();
@@ -75,6 +89,7 @@ class FrameReader {
   [[nodiscard]] Result<bool> next_tfrecord(std::size_t limit);
   [[nodiscard]] Result<bool> next_grpc(std::size_t limit);
   [[nodiscard]] Result<bool> next_be32(std::size_t limit);
+  [[nodiscard]] Result<bool> next_logged(std::size_t limit);
   [[nodiscard]] Result<bool> next_line(std::size_t limit);
   [[nodiscard]] Result<bool> next_encoded_line(std::size_t limit);
   [[nodiscard]] Result<bool> next_element(std::size_t limit);
@@ -91,6 +106,8 @@ class FrameReader {
 
   InputBuffer& input_;
   Framing framing_;
+  bool accepts_null_;
+  std::unique_ptr<mcap::Reader> log_;
   std::string_view record_;
   FramePlace place_;
   std::optional<std::uint64_t> frame_size_;  // Known once a sound header is read.

@@ -1,5 +1,8 @@
+library_deps += dependency('liblz4')
+
 library_sources += files(
   'buffered_frames.cpp',
+  'confluent_header.cpp',
   'content.cpp',
   'detection.cpp',
   'file_format.cpp',
@@ -8,6 +11,12 @@ library_sources += files(
   'frames.cpp',
   'grpc_web.cpp',
   'json_array.cpp',
+  'mcap/catalog.cpp',
+  'mcap/chunk_decoder.cpp',
+  'mcap/contents.cpp',
+  'mcap/read_chunk.cpp',
+  'mcap/reader.cpp',
+  'mcap/summary.cpp',
   'parse_delimited.cpp',
   'pasted.cpp',
   'record_reader.cpp',

@@ -4,9 +4,12 @@
 
 #include <fmt/format.h>
 
+#include <dynmsg/diagnostics.hpp>
+
 #include "runtime/stream/content.hpp"
 #include "runtime/stream/defaults.hpp"
 #include "runtime/stream/frames.hpp"
+#include "runtime/stream/mcap/reader.hpp"
 #include "runtime/stream/reader_access.hpp"
 #include "runtime/stream/token.hpp"
 
@@ -48,11 +51,21 @@ class RecordReader::State {
         name_(options.name),
         compression_(options.compression),
         limit_(options.max_record_size),
+        frame_options_{.topics = options.topics, .accept_null = options.accept_null},
         may_be_array_(!framing_given && framing == Framing::single && format == Format::json),
         content_(std::move(source), options.before_read) {}
 
   static Result<RecordReader> make(std::unique_ptr<ByteSource> source,
                                    const RecordReaderOptions& options, bool framing_given) {
+    if (!options.topics.empty() && options.framing != Framing::mcap) {
+      return Error(ErrorCode::invalid_argument, "only an MCAP log has topics",
+                   {.file = options.name});
+    }
+    if (options.framing == Framing::mcap &&
+        options.format.value_or(Format::binpb) != Format::binpb) {
+      return Error(ErrorCode::invalid_argument, "of an MCAP log, only binpb can be read",
+                   {.file = options.name});
+    }
     auto state = std::make_unique<State>(std::move(source), options, framing_given);
     if (!options.resume_token.empty()) {
       if (auto resumed = state->resume(options.resume_token); !resumed) {
@@ -79,7 +92,22 @@ class RecordReader::State {
     if (!found) return found.error();
     if (!*found) return std::nullopt;
     remember(records_seen_);
-    return last_record(frames_->record());
+    Record record = last_record(frames_->record());
+    if (const detail::mcap::Channel* channel = last_channel()) {
+      record.topic = channel->topic;
+      record.log_time = detail::mcap::log_time_of(record.bytes);
+      record.bytes.remove_prefix(detail::mcap::message_header_size);
+    }
+    return record;
+  }
+
+  [[nodiscard]] detail::mcap::Reader* log() const noexcept {
+    return frames_ ? frames_->log() : nullptr;
+  }
+  /// Right after a record, its channel if it is from a log.
+  [[nodiscard]] const detail::mcap::Channel* last_channel() const noexcept {
+    if (framing != Framing::mcap) return nullptr;
+    return log()->catalog().channel(detail::mcap::channel_of(frames_->record()));
   }
 
   bool skip_faulty() {
@@ -118,14 +146,18 @@ class RecordReader::State {
 
   [[nodiscard]] Record last_record(std::string_view bytes = {}) const {
     const FramePlace& frame = last_.place;
-    return {bytes, last_.number, frame.offset, frame.line, frame.content_offset, framing};
+    Record record{bytes, last_.number, frame.offset, frame.line, frame.content_offset, framing};
+    if (framing == Framing::mcap && record.content_offset) {
+      *record.content_offset += detail::mcap::message_header_size;
+    }
+    return record;
   }
 
   // Not done on opening, which would then wait for a pipe's first byte.
   Result<void> start() {
     may_be_array_ = false;
     if (auto opened = content_.open(framing, compression_); !opened) return opened;
-    frames_ = std::make_unique<detail::FrameReader>(content_.input(), framing);
+    frames_ = std::make_unique<detail::FrameReader>(content_.input(), framing, frame_options_);
     return {};
   }
 
@@ -150,7 +182,10 @@ class RecordReader::State {
         place.column = error.place().column;
     }
     const Error placed = error.with_place(std::move(place));
-    return fault_.emplace(records_seen_ == 0 ? content_.with_container_hint(placed) : placed);
+    const bool is_log =
+        log() != nullptr && content_.input().head().starts_with(detail::mcap::magic);
+    const bool may_be_foreign = records_seen_ == 0 && !is_log;
+    return fault_.emplace(may_be_foreign ? content_.with_container_hint(placed) : placed);
   }
 
   // Reads the token's own record again, which both checks it and finds where the next one starts.
@@ -169,7 +204,7 @@ class RecordReader::State {
     if (auto started = start(); !started) return started;
     Result<bool> found = frames_->jump_to(bookmark->place);
     if (!found) return found.error();
-    if (*found) found = frames_->next(bookmark->place.size);
+    if (*found) found = frames_->next(log() != nullptr ? limit_ : bookmark->place.size);
     if (!found && found.error().code() == ErrorCode::io) return found.error();
     if (found && !*found) {
       return misfit(fmt::format("the input ends before record {}", bookmark->number));
@@ -185,6 +220,7 @@ class RecordReader::State {
   std::string name_;
   std::optional<Compression> compression_;
   std::size_t limit_;
+  RecordReaderOptions frame_options_;
   bool may_be_array_;
   detail::StreamContent content_;
   std::unique_ptr<detail::FrameReader> frames_;
@@ -239,6 +275,15 @@ Result<bool> RecordReader::read(DynamicMessage& message, const DecodeOptions& op
   if (!result) return result.error();
   const std::optional<Record>& record = *result;
   if (!record) return false;
+  if (const detail::mcap::Channel* channel = state().last_channel()) {
+    const MessageType type = message.type();
+    if (channel->schema->name != type.full_name() &&
+        find_by_suffix(channel->schema->name, {type.full_name()}).empty()) {
+      return locate(
+          {ErrorCode::type_mismatch, fmt::format("the record is of type {}, not {}",
+                                                 channel->schema->name, type.full_name())});
+    }
+  }
   const auto decoded = decode(message, record->bytes, format(), options);
   if (decoded) return true;
   const std::string hint = container_hint(record->bytes);
@@ -268,6 +313,10 @@ Format RecordReader::format() const { return state().format; }
 Framing RecordReader::framing() const { return state().framing; }
 std::uint64_t RecordReader::bytes_read() const { return state().bytes_read(); }
 
+std::uint64_t RecordReader::other_encodings() const {
+  return state().log() != nullptr ? state().log()->other_encodings() : 0;
+}
+
 Result<bool> detail::ReaderAccess::next(RecordReader& reader, FramedRecord& record) {
   RecordReader::State& state = reader.state();
   Result<bool> found = state.advance();
@@ -275,14 +324,22 @@ Result<bool> detail::ReaderAccess::next(RecordReader& reader, FramedRecord& reco
   return found;
 }
 
-std::size_t detail::ReaderAccess::take_buffered(RecordReader& reader, const FrameRoom& room,
+std::size_t detail::ReaderAccess::take_buffered(RecordReader& reader,
+                                                std::span<const RecordLabel* const> labels,
+                                                const FrameRoom& room,
                                                 std::vector<FramedRecord>& records) {
   RecordReader::State& state = reader.state();
   const std::size_t before = records.size();
-  const std::size_t used =
-      take_buffered_frames(state.content_.input(), state.framing, state.limit_, room, records);
+  const std::size_t used = state.framing == Framing::mcap
+                               ? state.log()->take_buffered(state.limit_, labels, room, records)
+                               : take_buffered_frames(state.content_.input(), state.framing,
+                                                      state.limit_, room, records);
   state.records_seen_ += records.size() - before;
   return used;
+}
+
+const detail::mcap::Reader* detail::ReaderAccess::log(const RecordReader& reader) {
+  return reader.state().log();
 }
 
 std::uint64_t detail::ReaderAccess::number(const RecordReader& reader) {

@@ -138,6 +138,9 @@ Result<RecordWriter> RecordWriter::create(const std::filesystem::path& path,
   const RecordWriterOptions completed = detail::completed_by_name(options, path);
   if (auto named = check_name(path, options); !named)
     return named.error().with_file(completed.name);
+  if (completed.framing == Framing::mcap) {
+    return detail::mcap_is_read_only().with_file(completed.name);
+  }
   auto sink = detail::file_sink(path);
   if (!sink) return sink.error().with_file(completed.name);
   auto state = std::make_unique<State>(std::move(*sink), completed);

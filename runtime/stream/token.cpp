@@ -15,7 +15,7 @@ namespace {
 constexpr std::string_view product = "dm";
 constexpr std::uint64_t version = 1;
 // In the order of `Framing`.
-constexpr std::string_view framing_letters = "sdtglabeh";
+constexpr std::string_view framing_letters = "sdtglabehm";
 
 bool take_prefix(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;

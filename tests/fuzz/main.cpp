@@ -20,7 +20,8 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
       {"text", &text},         {"paths", &paths},
       {"schemas", &schemas},   {"framing", &framing},
       {"tokens", &tokens},     {"projection", &projection},
-      {"cel_text", &cel_text}, {"cel_eval", &cel_eval}};
+      {"cel_text", &cel_text}, {"cel_eval", &cel_eval},
+      {"mcap", &mcap},         {"envelope", &envelope}};
   const char* name = std::getenv("DYNMSG_FUZZ_TARGET");
   if (name == nullptr || !targets.contains(name)) {
     fmt::print(stderr, "error: set DYNMSG_FUZZ_TARGET to one of:");

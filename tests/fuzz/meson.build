@@ -4,6 +4,7 @@ endif
 
 executable(
   'dynmsg-fuzz',
+  'carried.cpp',
   'laws.cpp',
   'main.cpp',
   'messages.cpp',

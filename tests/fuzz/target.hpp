@@ -25,6 +25,8 @@ extern const Target framing;
 extern const Target tokens;
 extern const Target cel_text;
 extern const Target cel_eval;
+extern const Target mcap;
+extern const Target envelope;
 
 /// Takes the first byte off an input, to choose a type or options with.
 inline std::size_t take_choice(std::string_view& input) {

@@ -19,12 +19,26 @@ SHELF = ("-s", "library.proto", "-t", "Shelf")
 BOOK = ("-s", "library.proto", "-t", "Book")
 
 
+def skip_all(reason):
+    """Ends the file as skipped, or as failed in CI."""
+    print(f"skipped: {reason}")
+    sys.exit(1 if os.environ.get("CI") else 77)
+
+
+def npm_modules(*packages):
+    """The folder that tools/dev/npm-package has installed them in."""
+    command = [SOURCE / "tools/dev/npm-package", "--find", *packages]
+    found = subprocess.run(command, capture_output=True, text=True, check=False)
+    if found.returncode != 0:
+        skip_all(found.stderr.strip())
+    return Path(found.stdout.strip())
+
+
 def outside_data(relative):
     """A path in the folder of outside data. Without it the file is skipped, or fails in CI."""
     path = Path(os.environ.get("DYNMSG_TEST_DATA", SOURCE.parent / "shared")) / relative
     if not path.exists():
-        print(f"skipped: {path} is missing")
-        sys.exit(1 if os.environ.get("CI") else 77)
+        skip_all(f"{path} is missing")
     return path
 
 

@@ -22,7 +22,7 @@ const Schema& Context::schema() {
 }
 
 Schema Context::load_schema(std::span<const std::string> paths) const {
-  return cli::load_schema(paths, arguments_.values("import-path"));
+  return cli::load_schema(paths, arguments_.values("import-path"), arguments_.has("envelope"));
 }
 
 MessageType Context::type() {
@@ -76,7 +76,8 @@ Output& Context::output() {
 }
 
 Output& Context::record_output(const Inputs& inputs, bool several) {
-  return message_output({inputs.format(), inputs.framing(), several || inputs.several()});
+  const Framing framing = inputs.framing() == Framing::mcap ? Framing::delimited : inputs.framing();
+  return message_output({inputs.format(), framing, several || inputs.several()});
 }
 
 Output& Context::message_output(const RecordOrigin& origin) {

@@ -40,6 +40,10 @@ class Context {
   /// Tells which files are about to be read; `-` is standard input. Whatever reads records calls
   /// this first, so that a run that would damage one of them is refused.
   void add_inputs(std::span<const std::string> files);
+  /// Whether `-s` is given for the records' type, and not for candidates to guess among.
+  [[nodiscard]] bool has_record_schema() const {
+    return arguments_.has("schema") && command_ != "guess";
+  }
   /// Whether a JSON array is taken apart without a type: to write a stream, or to guess one.
   [[nodiscard]] bool splits_untyped_arrays() const;
 

@@ -32,6 +32,7 @@ nanobind_lib = static_library(
 # It holds its own copy of the library, whose symbols no other module of the process sees.
 python_module = python.extension_module(
   '_core',
+  'binding/carried.cpp',
   'binding/containers.cpp',
   'binding/formats.cpp',
   'binding/messages.cpp',
@@ -56,6 +57,7 @@ python.install_sources(
   'dynmsg/__init__.py',
   'dynmsg/_core.pyi',
   'dynmsg/arrow.py',
+  'dynmsg/carried.py',
   'dynmsg/comparison.py',
   'dynmsg/containers.py',
   'dynmsg/errors.py',

@@ -16,6 +16,7 @@ class QueryFilter {
         projection_(projection),
         test_(detail::cel::Plan::of(query).test),
         options_(std::move(options)),
+        reads_log_(query.variable_count() != 0),
         message_(projection.type()) {}
   // A `std::function` must be able to copy it, and the room to work in is not worth copying.
   QueryFilter(const QueryFilter& other)
@@ -25,7 +26,8 @@ class QueryFilter {
 
   Result<bool> operator()(const ScanRecord& record) {
     if (const Result<void> parsed = record.decode(message_, projection_); !parsed) [[unlikely]] {
-      const bool is_foreign = record.type != nullptr && !(*record.type == projection_.type());
+      const bool is_foreign =
+          record.type != nullptr && record.type->full_name() != projection_.type().full_name();
       return fall_back(is_foreign ? options_.on_evaluation_error : options_.on_parse_error, record,
                        parsed.error());
     }
@@ -35,7 +37,8 @@ class QueryFilter {
 
  private:
   Result<bool> evaluate(const ScanRecord& record) {
-    Result<bool> matches = query_.matches(message_, arena_);
+    Result<bool> matches = reads_log_ ? query_.matches(message_, arena_, log_values(record))
+                                      : query_.matches(message_, arena_);
     if (!matches) [[unlikely]] {
       matches = fail(record, matches.error());
     }
@@ -58,11 +61,27 @@ class QueryFilter {
   Projection projection_;
   const detail::cel::RecordTest* test_;
   FilterOptions options_;
+  bool reads_log_;
   DynamicMessage message_;
   QueryArena arena_;
 };
 
 }  // namespace
+
+std::vector<QueryVariable> log_variables(const MessageType& type) {
+  const auto free_name = [&](const std::string& name) {
+    return type.find_field(name) ? "mcap_" + name : name;
+  };
+  return {{free_name("topic"), "string"}, {free_name("log_time"), "google.protobuf.Timestamp"}};
+}
+
+std::array<QueryValue, 2> log_values(const Record& record) {
+  constexpr std::uint64_t second = 1'000'000'000;
+  const std::uint64_t time = record.log_time.value_or(0);
+  return {record.log_time ? record.topic : "",
+          QueryValue::timestamp({static_cast<std::int64_t>(time / second),
+                                 static_cast<std::int32_t>(time % second)})};
+}
 
 std::function<RecordFilter()> filter_by(const Query& query, FilterOptions options) {
   return [query, projection = query.projection(), options = std::move(options)] {

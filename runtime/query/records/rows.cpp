@@ -163,7 +163,8 @@ std::string RowWriter::header() const {
   return line += options_.format == RowFormat::csv ? "\r\n" : "\n";
 }
 
-Result<void> RowWriter::append(std::string& out, MessageArg record, QueryArena& arena) const {
+Result<void> RowWriter::append(std::string& out, MessageArg record, QueryArena& arena,
+                               std::span<const QueryValue> variables) const {
   const RowFormat format = options_.format;
   const bool is_json = format == RowFormat::json;
   const char separator = separator_of(format);
@@ -189,7 +190,7 @@ Result<void> RowWriter::append(std::string& out, MessageArg record, QueryArena& 
     if (plan.scalar != nullptr && plan.record_identity == detail::cel::identity_of(record)) {
       value = plan.scalar->read(record);
     } else {
-      const Result<QueryValue> evaluated = column.query.evaluate(record, arena);
+      const Result<QueryValue> evaluated = column.query.evaluate(record, arena, variables);
       if (!evaluated) return fail(column, evaluated.error());
       value = *evaluated;
       has_evaluated = true;

@@ -1,3 +1,6 @@
 test_programs += {
-  'scan': {'sources': files('distinct_test.cpp', 'scan_test.cpp'), 'suite': 'threads'},
+  'scan': {
+    'sources': files('carried_test.cpp', 'distinct_test.cpp', 'scan_test.cpp'),
+    'suite': 'threads',
+  },
 }

@@ -7,9 +7,12 @@ namespace dynmsg::cli {
 namespace {
 
 constexpr std::array formats{Format::binpb, Format::json, Format::txtpb};
-constexpr std::array framings{Framing::single, Framing::delimited, Framing::tfrecord,
-                              Framing::grpc,   Framing::lines,     Framing::array,
-                              Framing::be32,   Framing::base64,    Framing::hex};
+constexpr std::array written_framings{Framing::single, Framing::delimited, Framing::tfrecord,
+                                      Framing::grpc,   Framing::lines,     Framing::array,
+                                      Framing::be32,   Framing::base64,    Framing::hex};
+constexpr std::array framings{
+    Framing::single, Framing::delimited, Framing::tfrecord, Framing::grpc, Framing::lines,
+    Framing::array,  Framing::be32,      Framing::base64,   Framing::hex,  Framing::mcap};
 constexpr std::array compressions{Compression::none, Compression::gzip, Compression::zstd,
                                   Compression::zlib};
 
@@ -47,7 +50,8 @@ Options schema_flags() {
       {.name = "schema",
        .letter = 's',
        .value = "SCHEMA",
-       .help = "a descriptor set (- for standard input), a .proto file or a folder (default: "
+       .help = "a descriptor set (- for standard input), a .proto file, a folder or an MCAP log "
+               "(default: "
                "DYNMSG_SCHEMA_PATH, then "
                "the bundled schemas and protobuf's own)",
        .repeats = true},
@@ -74,6 +78,11 @@ Options input_flags() {
       {"compression", 0, "METHOD",
        "the input's compression (default: by extension, else by its first bytes)",
        names_of(compressions)},
+      {"envelope", 0, "NAME", "take each record's type from the envelope around it", {"confluent"}},
+      {.name = "topic",
+       .value = "TOPIC",
+       .help = "of an MCAP log, read only this topic",
+       .repeats = true},
       {"allow-partial", 0, "", "accept messages that lack required fields"},
       {"ignore-unknown-keys", 0, "",
        "in JSON input, skip keys and enum names that the schema lacks"},
@@ -121,7 +130,7 @@ Options record_output_flags() {
          names_of(formats)},
         {"to-framing", 0, "FRAMING",
          "the output's framing (default: by extension, else one that suits the input)",
-         names_of(framings)},
+         names_of(written_framings)},
         {"to-compression", 0, "METHOD",
          "the output's compression (default: by extension, else none)", names_of(compressions)}},
        output_flags(),

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -46,19 +47,36 @@ struct CheckTotals {
 
 class CheckJob : public CommandJob {
  public:
-  CheckJob(const JobSetup& setup, const RecordChecker& checker, CheckTotals& totals)
-      : CommandJob(setup), checker_(checker), totals_(totals) {}
+  CheckJob(const JobSetup& setup, CheckTotals& totals) : CommandJob(setup), totals_(totals) {}
 
  private:
-  void work(const ScanRecord& record) override {
-    if (record.type != nullptr && record.type != type_) {
-      message = DynamicMessage(*(type_ = record.type));
+  /// What is kept for one of the types that take turns in the input.
+  struct ForType {
+    MessageType type;
+    RecordChecker checker{type};
+    DynamicMessage message{type};
+  };
+
+  void turn_to(const MessageType& type) {
+    constexpr std::size_t most_types = 64;
+    type_ = &type;
+    const auto known = std::ranges::find_if(kept_, [&](auto& kept) { return kept.type == type; });
+    if (known != kept_.end()) {
+      current_ = &*known;
+      return;
     }
+    if (kept_.size() == most_types) kept_.clear();
+    current_ = &kept_.emplace_back(ForType{type});
+  }
+
+  void work(const ScanRecord& record) override {
+    if (record.type != type_) turn_to(*record.type);
+    DynamicMessage& parsed = current_->message;
     std::vector<Finding> found =
-        checker_.check(message, record.bytes, record.format, *record.options);
+        current_->checker.check(parsed, record.bytes, record.format, *record.options);
     if (wants_test(record)) {
       take_test(record,
-                found.empty() ? doubt_about(record, message) : parse_and_doubt(record, message));
+                found.empty() ? doubt_about(record, parsed) : parse_and_doubt(record, parsed));
     }
     if (found.empty()) {
       ++sound_records_;
@@ -72,34 +90,34 @@ class CheckJob : public CommandJob {
   }
 
   void merge() override {
+    type_ = nullptr;  // Another type may get its address.
     totals_.records += std::exchange(sound_records_, 0);
     for (const std::vector<Finding>& found : faulty_) totals_.add_faulty(found);
     faulty_.clear();
   }
 
-  const RecordChecker& checker_;
   CheckTotals& totals_;
-  const MessageType* type_ = nullptr;
+  std::vector<ForType> kept_;
+  ForType* current_ = nullptr;
+  const MessageType* type_ = nullptr;  // Of the last record in this batch.
   std::uint64_t sound_records_ = 0;
   std::vector<std::vector<Finding>> faulty_;
 };
 
 int run_check(Context& context) {
   const Arguments& arguments = context.arguments();
-  Inputs inputs(context, arguments.operands, context.type());
+  Inputs inputs(context, arguments.operands, any_types);
   CheckTotals totals{context.output(), wants_json(arguments)};
   totals.json.begin_object().key("findings").begin_array();
 
-  const RecordChecker checker(context.type());
   bool trouble = false;
   inputs.on_fault([&](const Error& fault) {
     if (fault.code() != ErrorCode::io) return totals.add_faulty({{FindingKind::damage, fault}});
     trouble = true;
     context.report(fault);
   });
-  run_jobs(context, inputs, [&](const JobSetup& setup) {
-    return std::make_unique<CheckJob>(setup, checker, totals);
-  });
+  run_jobs(context, inputs,
+           [&](const JobSetup& setup) { return std::make_unique<CheckJob>(setup, totals); });
 
   auto& [output, as_json, json, records, faulty_records, findings] = totals;
   if (as_json) {

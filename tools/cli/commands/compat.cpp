@@ -61,7 +61,7 @@ class CompatReport {
   void records(const MessageType& before, const MessageType& after,
                std::span<const std::string> files) {
     const DecodeOptions options = decode_options(context_.arguments());
-    Inputs inputs(context_, files, before);
+    Inputs inputs(context_, files, one_type, before);
     std::uint64_t records = 0;
     std::uint64_t changed = 0;
     json_.key("changes").begin_array();

@@ -13,6 +13,7 @@
 #include <dynmsg/text.hpp>
 
 #include "args/options.hpp"
+#include "commands/describe_log.hpp"
 #include "context.hpp"
 #include "io/json_writer.hpp"
 
@@ -295,6 +296,12 @@ int describe(Context& context) {
     usage_error("give either NAME or -t, not both");
   const auto name =
       arguments.operands.empty() ? arguments.value("type") : arguments.operands.front();
+  const auto schemas = arguments.values("schema");
+  if (!name && schemas.size() == 1 && file_format_of(schemas[0]).framing == Framing::mcap &&
+      arguments.value("to") != "proto") {
+    describe_log(context, schemas[0]);
+    return exit_done;
+  }
   const std::vector<Item> items = all_items(context.schema());
   if (!name) {
     list(context, items);
@@ -325,7 +332,8 @@ Command describe_command() {
           "Without a name, lists all messages, enums and services; with a package's, those in it. "
           "With a type's full name or an unambiguous suffix, prints its definition with comments "
           "and options, and where it is used. With a method's, prints it with its request and "
-          "response. With a file's name, prints that file.",
+          "response. With a file's name, prints that file. Of an MCAP log, it lists the topics and "
+          "their types.",
       .examples = {{"all types of a schema", "dynmsg describe -s library.proto"},
                    {"one of the bundled types", "dynmsg describe TransformerArgs"},
                    {"a type and what it needs, as a file that compiles",

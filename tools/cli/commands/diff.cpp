@@ -78,10 +78,10 @@ void write_object(JsonWriter& json, const Difference& difference) {
 Result<void> compare(Context& context, const DifferenceVisitor& visit) {
   const std::span<const std::string> files = context.arguments().operands;
   if (files[0] == "-" && files[1] == "-") usage_error("only one side can be standard input");
-  const MessageType type = context.type();
+  Inputs old_input(context, files.first(1), one_type);
+  const MessageType type = old_input.type();
   const DiffOptions options = diff_options(context.arguments(), type);
-  Inputs old_input(context, files.first(1));
-  Inputs new_input(context, files.last(1));
+  Inputs new_input(context, files.last(1), one_type, type);
   const auto records_of = [](Inputs& inputs) {
     return [&inputs](DynamicMessage& message) -> Result<bool> { return inputs.read(message); };
   };
@@ -90,9 +90,10 @@ Result<void> compare(Context& context, const DifferenceVisitor& visit) {
   }
   DynamicMessage before(type);
   DynamicMessage after(type);
-  // An input without framing always has its one record.
-  static_cast<void>(old_input.read(before));
-  static_cast<void>(new_input.read(after));
+  // An input without framing has its one record, unless an envelope has that passed over.
+  if (!old_input.read(before) || !new_input.read(after)) {
+    usage_error("one side has no message to compare");
+  }
   return for_each_difference(before, after, visit, options);
 }
 

@@ -111,7 +111,6 @@ int run_explain(Context& context) {
   const bool as_json = wants_json(arguments);
   ExplainOptions options{.limits = limits(arguments)};
   if (full) options.max_value_length = SIZE_MAX;
-  const auto type = context.has_type() ? std::optional(context.type()) : std::nullopt;
 
   Inputs inputs(context, arguments.operands);
   Output& output = context.output();
@@ -152,6 +151,7 @@ int run_explain(Context& context) {
                                                           "offset", "bytes", "tag")) +
                    '\n');
     }
+    const MessageType* type = inputs.record().type;
     const Result<void> outcome =
         type ? explain(bytes, *type, visit, options) : explain(bytes, visit, options);
     if (as_json) json.end().member("damaged", !outcome).end();

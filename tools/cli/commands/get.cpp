@@ -214,9 +214,8 @@ class MatchWriter : public CommandJob {
 };
 
 int get(Context& context) {
-  const MessageType type = context.type();
-  PathQuery query(context.arguments(), type);
-  Inputs inputs(context, std::span(context.arguments().operands).subspan(1));
+  Inputs inputs(context, std::span(context.arguments().operands).subspan(1), one_type);
+  PathQuery query(context.arguments(), inputs.type());
   Output& output = query.as_records ? context.record_output(inputs, !query.path.is_singular())
                                     : context.output();
   if (query.raw) output.refuse_terminal();

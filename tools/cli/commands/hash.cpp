@@ -41,7 +41,7 @@ class HashJob : public CommandJob {
 
 int hash(Context& context) {
   const CompareOptions options = compare_options(context.arguments());
-  Inputs inputs(context, context.arguments().operands, context.type());
+  Inputs inputs(context, context.arguments().operands, any_types);
   run_jobs(context, inputs,
            [&](const JobSetup& setup) { return std::make_unique<HashJob>(setup, options); });
   return exit_done;

@@ -4,6 +4,7 @@ cli_sources += files(
   'compile.cpp',
   'convert.cpp',
   'describe.cpp',
+  'describe_log.cpp',
   'diff.cpp',
   'explain.cpp',
   'get.cpp',

@@ -55,9 +55,9 @@ int run_report(Context& context) {
   if (context.output().is_terminal()) {
     usage_error("the report is a web page", "write it to a file with -o FILE.html");
   }
-  const auto type = context.has_type() ? std::optional(context.type()) : std::nullopt;
+  Inputs inputs(context, arguments.operands, {.mixed = MixedTypes::as_first});
+  const auto type = inputs.is_typed() ? std::optional(inputs.type()) : std::nullopt;
   Report report(type, report_options(arguments));
-  Inputs inputs(context, arguments.operands);
   int status = exit_done;
   const auto found = [&](const Error& fault) {
     context.warn(fault);

@@ -26,17 +26,20 @@ std::pair<std::string_view, std::string_view> name_and_expression(std::string_vi
   return {word.substr(0, word.find_last_not_of(' ', at - 1) + 1), word.substr(at + 1)};
 }
 
-std::vector<RowColumn> chosen_columns(const Arguments& arguments, const MessageType& type) {
+std::vector<RowColumn> chosen_columns(const Arguments& arguments, const Inputs& inputs) {
+  const MessageType type = inputs.type();
+  QueryOptions options{.null_if_absent = true};
+  if (inputs.are_logs()) options.variables = log_variables(type);
   std::vector<RowColumn> columns;
   const auto add = [&](std::string_view name, std::string_view text) {
-    columns.push_back(
-        {std::string(name), compile_expression(type, "-e", text, {.null_if_absent = true})});
+    columns.push_back({std::string(name), compile_expression(type, "-e", text, options)});
   };
   for (const std::string& word : arguments.values("expression")) {
     const auto [name, text] = name_and_expression(word);
     add(name, text);
   }
   if (!columns.empty()) return columns;
+  for (const QueryVariable& variable : options.variables) add(variable.name, variable.name);
   for (const Field field : type.fields()) add(field.name(), fmt::format("this.`{}`", field.name()));
   return columns;
 }
@@ -110,7 +113,11 @@ class RowOutput {
 class SelectJob : public CommandJob {
  public:
   SelectJob(const JobSetup& setup, const RowWriter& writer, RowOutput& rows)
-      : CommandJob(setup), writer_(writer), rows_(rows), errors_(setup.inputs.errors()) {}
+      : CommandJob(setup),
+        writer_(writer),
+        rows_(rows),
+        errors_(setup.inputs.errors()),
+        reads_log_(setup.inputs.are_logs()) {}
 
  private:
   void work(const ScanRecord& record) override {
@@ -118,7 +125,10 @@ class SelectJob : public CommandJob {
     if (const Result<void> parsed = record.decode(message, writer_.projection()); !parsed) {
       throw_decode_error(record, message.type(), parsed.error());
     }
-    if (const Result<void> written = writer_.append(lines_, message, arena_); !written) {
+    const Result<void> written = reads_log_
+                                     ? writer_.append(lines_, message, arena_, log_values(record))
+                                     : writer_.append(lines_, message, arena_);
+    if (!written) {
       errors_.take(record, record.place(written.error()));
     }
     // A batch of small records can make large rows.
@@ -133,6 +143,7 @@ class SelectJob : public CommandJob {
   const RowWriter& writer_;
   RowOutput& rows_;
   EvaluationErrors& errors_;
+  bool reads_log_;
   QueryArena arena_;
   std::string lines_;
 };
@@ -151,7 +162,7 @@ class CountJob : public CommandJob {
 int count_records(Context& context) {
   const Arguments& arguments = context.arguments();
   if (arguments.has("expression")) usage_error("--count writes no rows, so -e does not apply");
-  Inputs inputs(context, arguments.operands, context.type());
+  Inputs inputs(context, arguments.operands, any_types);
   run_jobs(context, inputs,
            [](const JobSetup& setup) { return std::make_unique<CountJob>(setup); });
   context.output().print(fmt::format("{}\n", inputs.records()));
@@ -161,9 +172,9 @@ int count_records(Context& context) {
 int select_rows(Context& context) {
   const Arguments& arguments = context.arguments();
   if (arguments.has("count")) return count_records(context);
-  const MessageType type = context.type();
-  std::vector<RowColumn> columns = chosen_columns(arguments, type);
-  Inputs inputs(context, arguments.operands, type);
+  Inputs inputs(context, arguments.operands, one_type);
+  const MessageType type = inputs.type();
+  std::vector<RowColumn> columns = chosen_columns(arguments, inputs);
   const RowFormat format = row_format(arguments, context.output());
   const RowWriter writer =
       RowWriter::create(type, std::move(columns), {format, arguments.has("raw-cells")}).value();
@@ -192,7 +203,7 @@ Command select_command() {
           "Prints a row for each record, with a column for each -e, or else for each field. "
           "Expressions are in CEL: this is the record, and each of its fields is a variable. A "
           "plain path gives an empty cell where a field with presence is unset, or a key or index "
-          "is absent.\n\n"
+          "is absent. An MCAP log adds the variables topic and log_time.\n\n"
           "Of a binary record, only the fields that the expressions read are parsed and checked.",
       .examples = {{"two columns of some records",
                     "dynmsg select -s library.proto -t Book --where 'year > 1850' -e title "

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include <dynmsg/path.hpp>
@@ -36,23 +38,17 @@ std::optional<std::size_t> equals_sign(std::string_view word) {
   return std::nullopt;
 }
 
-/// Takes the assignments off the front of `operands`.
-std::vector<Edit> take_edits(const Arguments& arguments, const MessageType& type,
-                             std::span<const std::string>& operands) {
+std::vector<Edit> compile_edits(const Arguments& arguments, const MessageType& type,
+                                std::span<const std::string> assignments) {
   const PathOptions options{arguments.has("unpack-any"), decode_options(arguments).limits};
   std::vector<Edit> edits;
   for (const std::string& path : arguments.values("clear")) {
     edits.push_back({Path::compile(type, path, options).value(), std::nullopt});
   }
-  for (; !operands.empty(); operands = operands.subspan(1)) {
-    const std::string& word = operands.front();
+  for (const std::string& word : assignments) {
     const auto at = equals_sign(word);
-    if (!at) break;
     edits.push_back(
         {Path::compile(type, word.substr(0, *at), options).value(), word.substr(*at + 1)});
-  }
-  if (edits.empty()) {
-    usage_error("nothing to change", "give PATH=VALUE before the files, or --clear PATH");
   }
   return edits;
 }
@@ -114,10 +110,17 @@ void edit_text(Context& context, const Inputs& inputs, std::vector<Edit>& edits,
 }
 
 int set(Context& context) {
-  DynamicMessage message(context.type());
-  std::span<const std::string> operands = context.arguments().operands;
-  std::vector<Edit> edits = take_edits(context.arguments(), message.type(), operands);
-  Inputs inputs(context, operands, message.type(), Unmatched::keep);
+  const Arguments& arguments = context.arguments();
+  const std::vector<std::string>& operands = arguments.operands;
+  const auto first_file =
+      std::ranges::find_if(operands, [](auto& word) { return !equals_sign(word); });
+  if (first_file == operands.begin() && !arguments.has("clear")) {
+    usage_error("nothing to change", "give PATH=VALUE before the files, or --clear PATH");
+  }
+  Inputs inputs(context, {first_file, operands.end()}, one_type, std::nullopt, Unmatched::keep);
+  DynamicMessage message(inputs.type());
+  std::vector<Edit> edits =
+      compile_edits(arguments, message.type(), {operands.begin(), first_file});
   std::vector<Edit> no_edits;
   Output& output = context.record_output(inputs);
   while (inputs.read(message)) {

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include <dynmsg/diagnostics.hpp>
 #include <dynmsg/explain.hpp>
 
@@ -39,10 +41,23 @@ Result<void> sketch_record(const Inputs& inputs, Format format, const Limits& li
   return sketch(inputs.record().bytes, text, limits);
 }
 
+/// The record's name, and what it has brought along.
+std::string title_of(const Inputs& inputs) {
+  const ScanRecord& record = inputs.record();
+  std::string title = inputs.record_name();
+  if (record.log_time) {
+    constexpr std::uint64_t second = 1'000'000'000;
+    title += fmt::format(" {} {}.{:09}", record.topic, *record.log_time / second,
+                         *record.log_time % second);
+  }
+  if (inputs.brings_types()) title += fmt::format(" {}", record.type->full_name());
+  return title;
+}
+
 int show(Context& context) {
   Inputs inputs(context, context.arguments().operands);
   std::optional<DynamicMessage> message;
-  if (context.has_type()) message.emplace(context.type());
+  if (inputs.is_typed()) message.emplace(inputs.new_message());
   const bool json = output_format(context.arguments()).format == Format::json;
   const Format format = json ? Format::json : Format::txtpb;
   Output& output = context.output();
@@ -53,7 +68,7 @@ int show(Context& context) {
         message ? Result<void>() : sketch_record(inputs, format, limits(context.arguments()), text);
     if (!text.empty() && !text.ends_with('\n')) text += '\n';
     if (inputs.several() && !json) {
-      output.print(output.paint(Style::faint, "# " + terminal_safe(inputs.record_name())) + '\n');
+      output.print(output.paint(Style::faint, "# " + terminal_safe(title_of(inputs))) + '\n');
     }
     if (output.is_terminal()) {
       print_with_names_painted(output, text);

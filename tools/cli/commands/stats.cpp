@@ -133,8 +133,8 @@ int run_stats(Context& context) {
   const Arguments& arguments = context.arguments();
   const std::uint64_t depth = arguments.count("depth").value_or(UINT64_MAX);
   if (depth == 0) usage_error("--depth takes at least 1");
-  Inputs inputs(context, arguments.operands);
-  const MessageType type = context.type();
+  Inputs inputs(context, arguments.operands, one_type);
+  const MessageType type = inputs.type();
   Stats stats(type, {arguments.has("by-key") ? keys_with_rows : 0, limits(arguments)});
   bool converted = false;
   run_jobs(context, inputs, [&](const JobSetup& setup) {

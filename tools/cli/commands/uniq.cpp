@@ -68,7 +68,7 @@ int uniq(Context& context) {
     usage_error("--count writes no records, so --to and --to-framing do not apply");
   }
   UniqState state{{.allow_partial = true, .canonical = compare_options(arguments)}, counts};
-  Inputs inputs(context, arguments.operands, context.type());
+  Inputs inputs(context, arguments.operands, one_type_name);
   Output& output = counts ? context.output() : context.record_output(inputs);
   // A record that is not copied must be written while its message is at hand.
   const bool copies = inputs.format() == Format::binpb && output.format() == Format::binpb;

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <dynmsg/confluent.hpp>
 #include <dynmsg/diagnostics.hpp>
 #include <dynmsg/record_reader.hpp>
 #include <dynmsg/wire.hpp>
@@ -37,10 +38,34 @@ bool is_zlib(std::string_view bytes) {
   return first || first.error().code() == ErrorCode::limit_exceeded;
 }
 
+// No message starts as the envelope does, with a field number of 0.
+bool has_confluent_envelope(std::string_view record) {
+  const Result<ConfluentHeader> header = parse_confluent_header(record);
+  return header && split_fields(record.substr(header->size));
+}
+
+std::string envelope_hint(std::string_view flags = "") {
+  return fmt::format(
+      "this looks like a Kafka message with the prefix of Confluent's schema "
+      "registry: give {}--envelope confluent",
+      flags);
+}
+
+// What kcat writes, perhaps with tombstones first.
+bool is_kafka_stream(std::string_view bytes) {
+  while (bytes.starts_with("\xff\xff\xff\xff")) bytes.remove_prefix(4);
+  const RecordReaderOptions options{.framing = Framing::be32, .compression = Compression::none};
+  auto reader = RecordReader::from_bytes(bytes, options).value();
+  const auto first = reader.next();
+  return first && *first && has_confluent_envelope((*first)->bytes);
+}
+
 // What binary input that is not one message is instead. Empty if nothing fits.
 std::string what_else(std::string_view bytes) {
   if (std::string container = container_hint(bytes); !container.empty()) return container;
   if (const auto framing = guess_framing(bytes, Format::binpb)) return stream_hint(*framing);
+  if (is_kafka_stream(bytes)) return envelope_hint("--framing be32 ");
+  if (has_confluent_envelope(bytes)) return envelope_hint();
   return is_zlib(bytes) ? "this looks like zlib data: give --compression zlib" : "";
 }
 
@@ -84,6 +109,8 @@ Error with_advice(const Error& error, std::string_view record, Format format, Fr
     }
   } else if (framing == Framing::base64 && guess_framing(record, format) == Framing::grpc) {
     return error.with_hint("this looks like gRPC-Web text: give --framing grpc");
+  } else if (has_confluent_envelope(record)) {
+    return error.with_hint(envelope_hint());
   }
   if (!error.hint().empty() || error.place().path.empty()) return error;
   if (error.code() == ErrorCode::truncated) return error.with_hint("the input may be cut short");

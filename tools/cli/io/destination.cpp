@@ -39,7 +39,7 @@ std::string output_path(const Arguments& arguments) {
 // Empty for a name with no known meaning.
 std::string_view meaning_of(const std::string& path) {
   const FileFormat named = file_format_of(path);
-  if (!named.format) return foreign_format_of(path).format;
+  if (!named.format || named.framing == Framing::mcap) return foreign_format_of(path).format;
   if (named.framing == Framing::lines) return "JSON Lines";
   return named.framing == Framing::single ? to_string(*named.format)
                                           : to_string(named.framing.value_or(Framing::single));
@@ -177,6 +177,10 @@ void add_options_implied_by_output(const Command& command, Arguments& arguments)
 FileFormat record_format(const Arguments& arguments, const RecordOrigin& origin,
                          const std::optional<DetectedFormat>& in_place) {
   FileFormat chosen = in_place ? kept_in_place(arguments, *in_place) : output_format(arguments);
+  if (chosen.framing == Framing::mcap) {
+    refuse_output(arguments, "the name means MCAP, which dynmsg reads but does not write",
+                  "end it in .delimited, .jsonl, .tfrecord or the like");
+  }
   const std::string_view foreign = foreign_format_of(output_path(arguments)).format;
   if (!foreign.empty() && !chosen.format && !chosen.framing) {
     refuse_output(

@@ -35,17 +35,18 @@ Query compile_expression(const MessageType& type, std::string_view flag, std::st
                         caret_lines(text, query.error()));
 }
 
-std::function<RecordFilter()> where_filter(Context& context, const FilterOptions& options) {
-  const auto text = context.arguments().value("where");
-  if (!text) return nullptr;
-  return filter_by(compile_expression(context.type(), "--where", *text, {.result_type = "bool"}),
-                   options);
+std::function<RecordFilter()> where_filter(Context& context, const MessageType& type, bool of_log,
+                                           const FilterOptions& options) {
+  QueryOptions compiled{.result_type = "bool"};
+  if (of_log) compiled.variables = log_variables(type);
+  const std::string text = context.arguments().value("where").value_or("");
+  return filter_by(compile_expression(type, "--where", text, compiled), options);
 }
 
 #else
 
-std::function<RecordFilter()> where_filter(Context& context, const FilterOptions&) {
-  if (!context.arguments().has("where")) return nullptr;
+std::function<RecordFilter()> where_filter(Context&, const MessageType&, bool,
+                                           const FilterOptions&) {
   usage_error("this build has no expressions", "install RE2, and build with -Dquery=enabled");
 }
 

@@ -48,8 +48,8 @@ class EvaluationErrors {
   std::optional<Error> first_;
 };
 
-/// Makes the filters for `--where`; empty without that flag.
-[[nodiscard]] std::function<RecordFilter()> where_filter(Context& context,
-                                                         const FilterOptions& options);
+/// Makes the filters for `--where`, which must be given. Records of a log have `log_variables`.
+[[nodiscard]] std::function<RecordFilter()> where_filter(Context& context, const MessageType& type,
+                                                         bool of_log, const FilterOptions& options);
 
 }  // namespace dynmsg::cli

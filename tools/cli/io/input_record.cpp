@@ -28,6 +28,9 @@ std::optional<Error> doubt_about(const ScanRecord& record, MessageArg message) {
 }
 
 std::optional<Error> parse_and_doubt(const ScanRecord& record, DynamicMessage& message) {
+  if (record.type != nullptr && record.type->full_name() != message.type().full_name()) {
+    message = DynamicMessage(*record.type);
+  }
   // A command that needs no message must not take much memory for a hint.
   constexpr std::size_t most_memory = std::size_t{64} << 20;
   Limits limits = record.options->limits;

@@ -4,9 +4,12 @@
 
 #include <exception>
 #include <filesystem>
+#include <new>
 #include <utility>
 
 #include <fmt/format.h>
+
+#include <dynmsg/builder.hpp>
 
 #include "args/options.hpp"
 #include "io/in_place.hpp"
@@ -27,27 +30,60 @@ std::optional<std::uint64_t> total_size(std::span<const std::string> files) {
 
 }  // namespace
 
-Inputs::Inputs(Context& context, std::span<const std::string> files,
+Inputs::Inputs(Context& context, std::span<const std::string> files, Typing typing,
                std::optional<MessageType> type, Unmatched unmatched)
     : context_(context),
-      files_(files.begin(), files.end()),
+      files_(files.empty() ? std::vector<std::string>{"-"}
+                           : std::vector(files.begin(), files.end())),
+      carried_(context, files_),
       type_(std::move(type)),
       limit_(context.arguments().count("limit")),
       errors_(context.arguments()) {
-  if (files_.empty()) files_.emplace_back("-");
+  const Arguments& arguments = context.arguments();
+  const bool has_where = arguments.has("where");
+  const bool has_schema = context.has_record_schema();
+  brings_types_ = carried_.all() || (arguments.has("envelope") && has_schema);
+  const bool looks_up = context.has_type() ? has_schema || !carried_.all()
+                                           : (typing.is_required || has_where) && !brings_types_;
+  if (!type_ && looks_up) type_ = context.type();
+  if (has_where && typing.mixed == MixedTypes::allow) typing.mixed = MixedTypes::one_name;
   context.add_inputs(files_);
-  if (!type_ && context.has_type()) type_ = context.type();
   std::vector<ScanInput> inputs;
   inputs.reserve(files_.size());
   for (const std::string& file : files_) inputs.push_back(scan_input(file));
-  scan_ = Scan::open(std::move(inputs), scan_options(unmatched)).value();
+  scan_ = Scan::open(std::move(inputs), scan_options(typing.mixed, unmatched)).value();
+  find_type(typing);
+  if (has_where && type_) make_filter_ = filter_maker();
+  if (make_filter_ && unmatched == Unmatched::keep) own_filter_ = make_filter_();
   select(scan_->input());
   if (format_ == Format::json && !reader_options(file()).framing) {
     framing_ = scan_->first_framing().value_or(framing_);
   }
 }
 
+void Inputs::find_type(Typing typing) {
+  if (type_ || !brings_types_) return;
+  if (carried_.all()) first_untested_ = SIZE_MAX;  // The writer's own type is never the wrong one.
+  if (typing.mixed != MixedTypes::as_first && !context_.arguments().has("where")) return;
+  type_ = scan_->first_type().value();
+  if (!type_ && typing.mixed == MixedTypes::as_first) carried_.refuse_untyped();
+}
+
+DynamicMessage Inputs::new_message() const {
+  if (type_ || !brings_types_) return DynamicMessage(type());
+  const Result<Schema> stand_in =
+      SchemaBuilder().add_source("none.proto", R"(syntax = "proto3"; message None {})").build();
+  return DynamicMessage(stand_in->message("None").value());
+}
+
 Inputs::~Inputs() {
+  if (carried_.any() && !finished_ && std::uncaught_exceptions() != 0) {
+    try {
+      for (const std::string& note : carried_.notes()) write_to_stderr(note + '\n');
+    } catch (const std::bad_alloc&) {
+      write_to_stderr("note: records may have been passed over\n");
+    }
+  }
   if (record_ == nullptr || std::uncaught_exceptions() == 0) return;
   // Memory may have run out, so the name is moved.
   Place& place = context_.interrupted_at();
@@ -65,6 +101,10 @@ RecordReaderOptions Inputs::reader_options(const std::string& file) const {
       flags.format.value_or(named.format.value_or(is_json ? Format::json : Format::binpb)), framing,
       flags.compression ? flags.compression : named.compression,
       arguments.byte_size("max-record-size").value_or(Limits{}.max_size)};
+  if (framing == Framing::mcap) {
+    const auto topics = arguments.values("topic");
+    options.topics.assign(topics.begin(), topics.end());
+  }
   // Without a framing, the reader looks for a JSON array.
   if (!flags.framing && framing == Framing::single && (type_ || context_.splits_untyped_arrays())) {
     options.framing.reset();
@@ -113,8 +153,7 @@ std::function<RecordFilter()> Inputs::filter_maker() {
     errors_.take(record, error);
     return false;
   };
-  auto make = where_filter(context_, {on_parse_error, on_evaluation_error});
-  if (!make) return nullptr;
+  auto make = where_filter(context_, *type_, are_logs(), {on_parse_error, on_evaluation_error});
   return [this, make = std::move(make)] {
     return [this, filter = make()](const ScanRecord& record) {
       if (record.number == 1) test_in_filter(record);
@@ -153,27 +192,34 @@ auto Inputs::with_filter_tests(const Step& step) {
   }
 }
 
-ScanOptions Inputs::scan_options(Unmatched unmatched) {
+ScanOptions Inputs::scan_options(MixedTypes mixed, Unmatched unmatched) {
   const Arguments& arguments = context_.arguments();
-  std::function<RecordFilter()> make_filter = filter_maker();
-  if (make_filter && unmatched == Unmatched::keep) own_filter_ = std::exchange(make_filter, {})();
+  std::function<RecordFilter()> make_filter;
+  if (arguments.has("where") && unmatched == Unmatched::drop) {
+    // It is compiled once the type is known, which it never is if there are no records.
+    make_filter = [this] { return make_filter_ ? make_filter_() : nullptr; };
+  }
   // The filter chooses what to drop, but nobody chose the records on which it fails.
   if (make_filter && errors_.skips() && writes_an_input(arguments, files_)) {
     refuse_loss(arguments, "--skip-errors");
   }
-  return {.type = type_,
-          .decode = decode_options(arguments),
-          .resume_token = arguments.value("resume-token").value_or(""),
-          .skip = arguments.count("skip").value_or(0),
-          .tail = arguments.count("tail"),
-          .limit = limit_,
-          .make_filter = std::move(make_filter),
-          .on_fault = [this](const Error& fault, std::size_t input) { handle(fault, input); },
-          .before_wait =
-              [this] {
-                if (before_wait_) before_wait_();
-                context_.flush();
-              }};
+  ScanOptions options{
+      .type = type_,
+      .decode = decode_options(arguments),
+      .resume_token = arguments.value("resume-token").value_or(""),
+      .skip = arguments.count("skip").value_or(0),
+      .tail = arguments.count("tail"),
+      .limit = limit_,
+      .mixed = mixed,
+      .make_filter = std::move(make_filter),
+      .on_fault = [this](const Error& fault, std::size_t input) { handle(fault, input); },
+      .before_wait =
+          [this] {
+            if (before_wait_) before_wait_();
+            context_.flush();
+          }};
+  carried_.configure(options);
+  return options;
 }
 
 void Inputs::select(std::size_t index) {
@@ -192,7 +238,8 @@ void Inputs::handle(const Error& fault, std::size_t input) {
 void Inputs::finish() {
   if (std::exchange(finished_, true)) return;
   errors_.report(context_);
-  if (scan_->records() != limit_) return;
+  for (std::string& note : carried_.notes()) context_.say_at_end(std::move(note));
+  if (scan_->records() != limit_) return carried_.warn_of_absent_topics();
   const std::string token = scan_->token();
   if (!token.empty()) context_.say_at_end("resume-token: " + token);
 }
@@ -212,8 +259,10 @@ bool Inputs::next() {
 }
 
 void Inputs::run(ScanWork work) {
-  // A filter that worked ahead would count errors past the limit.
-  if (limit_ && errors_.skips()) work.threads = work.batch_records = 1;
+  // Working ahead of a filter would count errors, or records passed over, past the limit.
+  if (limit_ && (errors_.skips() || (make_filter_ && carried_.any()))) {
+    work.threads = work.batch_records = 1;
+  }
   try {
     while (with_filter_tests([&] { return scan_->advance(work).value(); })) {
       if (context_.progress().due()) show_progress();

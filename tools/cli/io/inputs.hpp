@@ -14,6 +14,7 @@
 #include <dynmsg/scan.hpp>
 
 #include "context.hpp"
+#include "io/carried_types.hpp"
 #include "io/expressions.hpp"
 #include "io/input_record.hpp"
 
@@ -25,6 +26,17 @@ enum class Unmatched : std::uint8_t {
   keep,  ///< The command gets all records, and asks `Inputs::matches`.
 };
 
+/// What a command needs of the types of its records, which may bring their own.
+struct Typing {
+  MixedTypes mixed = MixedTypes::allow;
+  bool is_required = false;
+};
+inline constexpr Typing any_types{MixedTypes::allow, true};
+/// For output that does not tell the records' types apart.
+inline constexpr Typing one_type_name{MixedTypes::one_name, true};
+/// For a command that prepares for `Inputs::type`.
+inline constexpr Typing one_type{MixedTypes::as_first, true};
+
 /// A scan of a command's input files, set up as the flags and the files' names say. Take its
 /// records one by one, or have `run_jobs` work on them with all cores.
 ///
@@ -33,9 +45,10 @@ enum class Unmatched : std::uint8_t {
 ///     while (inputs.read(message)) ...
 class Inputs {
  public:
-  /// No file, or `-`, is standard input. Only JSON is opened before the first record is asked for.
-  /// The records' type is `type`, or else that of the context if it has one.
-  Inputs(Context& context, std::span<const std::string> files,
+  /// No file, or `-`, is standard input. Only JSON is opened before the first record is asked for,
+  /// and input whose first record must tell the type. The records' type is `type`, or else their
+  /// own, or else that of the context if it has one.
+  Inputs(Context& context, std::span<const std::string> files, Typing typing = {},
          std::optional<MessageType> type = std::nullopt, Unmatched unmatched = Unmatched::drop);
   Inputs(const Inputs&) = delete;
   Inputs& operator=(const Inputs&) = delete;
@@ -46,6 +59,16 @@ class Inputs {
   void on_fault(std::function<void(const Error&)> handler) { on_fault_ = std::move(handler); }
   /// Has `handler` called when the input makes the command wait, to write what it holds back.
   void before_wait(std::function<void()> handler) { before_wait_ = std::move(handler); }
+
+  /// Whether the records have types.
+  [[nodiscard]] bool is_typed() const { return type_ || brings_types_; }
+  [[nodiscard]] bool brings_types() const { return brings_types_; }
+  /// The type of all records, which `MixedTypes::as_first` makes sure of. Throws if there is none.
+  [[nodiscard]] MessageType type() const { return type_ ? *type_ : context_.type(); }
+  /// A message to decode records into, which gives it their type. Throws unless `is_typed`.
+  [[nodiscard]] DynamicMessage new_message() const;
+  /// Whether all records have a topic and a log time.
+  [[nodiscard]] bool are_logs() const { return carried_.has_only_logs(); }
 
   /// Moves to the next record. False at the end, or at `--limit`.
   [[nodiscard]] bool next();
@@ -91,7 +114,9 @@ class Inputs {
  private:
   [[nodiscard]] RecordReaderOptions reader_options(const std::string& file) const;
   [[nodiscard]] ScanInput scan_input(const std::string& file);
-  [[nodiscard]] ScanOptions scan_options(Unmatched unmatched);
+  [[nodiscard]] ScanOptions scan_options(MixedTypes mixed, Unmatched unmatched);
+  /// Takes the type from the first record if the command or `--where` needs one.
+  void find_type(Typing typing);
   [[nodiscard]] std::function<RecordFilter()> filter_maker();
   /// A filter may refuse all records, so it tests the first of each file for the wrong type.
   void test_in_filter(const ScanRecord& record);
@@ -105,11 +130,14 @@ class Inputs {
 
   Context& context_;
   std::vector<std::string> files_;
+  CarriedTypes carried_;
   std::optional<MessageType> type_;
+  bool brings_types_ = false;
   std::optional<std::uint64_t> limit_;
   std::function<void(const Error&)> on_fault_;
   std::function<void()> before_wait_;
   EvaluationErrors errors_;
+  std::function<RecordFilter()> make_filter_;
   RecordFilter own_filter_;
   std::mutex doubt_mutex_;
   std::atomic<bool> has_doubt_ = false;

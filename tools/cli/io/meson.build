@@ -1,4 +1,5 @@
 cli_sources += files(
+  'carried_types.cpp',
   'console.cpp',
   'destination.cpp',
   'expressions.cpp',

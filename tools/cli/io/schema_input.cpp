@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include <dynmsg/mcap.hpp>
 #include <dynmsg/record_reader.hpp>
 
 #include "io/console.hpp"
@@ -21,16 +22,31 @@ std::string read_standard_input() {
   return record ? std::string(record->bytes) : std::string();
 }
 
+void add_log_schemas(SchemaBuilder& builder, const std::string& path) {
+  const McapContents contents = read_mcap_contents(path).value();
+  if (contents.fault) print_warning(*contents.fault);
+  if (contents.descriptor_sets.empty()) {
+    throw Exception({ErrorCode::not_found, "the log has no protobuf schemas", {.file = path}});
+  }
+  for (const std::string& set : contents.descriptor_sets) builder.add_bytes(set);
+}
+
 }  // namespace
 
 void SchemaException::print() const {
   for (const auto& [error, excerpt] : errors_) print_error(error, excerpt);
 }
 
-Schema load_schema(std::span<const std::string> paths, std::span<const std::string> import_paths) {
+Schema load_schema(std::span<const std::string> paths, std::span<const std::string> import_paths,
+                   bool is_registered) {
   SchemaBuilder builder;
+  if (is_registered) builder.add_confluent_imports();
   for (const std::string& folder : import_paths) builder.add_import_path(folder);
   for (const std::string& path : paths) {
+    if (file_format_of(path).framing == Framing::mcap) {
+      add_log_schemas(builder, path);
+      continue;
+    }
     path == "-" ? builder.add_bytes(read_standard_input()) : builder.add_path(path);
   }
   if (paths.empty()) builder.add_search_path();

@@ -22,8 +22,10 @@ class SchemaException : public Exception {
   std::vector<SchemaError> errors_;
 };
 
-/// `-` is a descriptor set on standard input, and no paths stand for the search path.
+/// `-` is a descriptor set on standard input, and no paths stand for the search path. A schema
+/// that `is_registered` has the built-in imports of Confluent's registry.
 [[nodiscard]] Schema load_schema(std::span<const std::string> paths,
-                                 std::span<const std::string> import_paths);
+                                 std::span<const std::string> import_paths,
+                                 bool is_registered = false);
 
 }  // namespace dynmsg::cli

@@ -177,6 +177,7 @@ NB_MODULE(_core, module) {
   bind_containers(module);
   bind_formats(module);
   bind_paths(module);
+  bind_carried(module);
   bind_queries(module);
   bind_streams(module);
 }

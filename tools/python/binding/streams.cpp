@@ -1,6 +1,9 @@
 // Files of records, one message at a time or as Arrow. records.py and arrow.py wrap these.
 
+#include <algorithm>
 #include <filesystem>
+#include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -16,6 +19,7 @@
 #include <dynmsg/record_writer.hpp>
 #include <dynmsg/scan.hpp>
 
+#include "carried.hpp"
 #include "values.hpp"
 
 namespace dynmsg::python {
@@ -40,21 +44,43 @@ std::optional<Enum> named(const char* what, const Name& name, Enum last) {
 /// `RecordReaderOptions` or `RecordWriterOptions`.
 template <class Options>
 Options file_options(const Name& format, const Name& framing, const Name& compression) {
-  return {named("format", format, Format::txtpb), named("framing", framing, Framing::hex),
+  return {named("format", format, Format::txtpb), named("framing", framing, Framing::mcap),
           named("compression", compression, Compression::zlib)};
 }
 
-Scan open_scan(std::vector<fs::path> files, const MessageType& type, const Name& where,
-               RecordReaderOptions reader, const DecodeOptions& decode) {
+/// With `MixedTypes::as_first` or a filter, a type that is not given is that of the first record.
+Scan open_scan(std::vector<fs::path> files, const Typing& typing, MixedTypes mixed,
+               const Name& where, RecordReaderOptions reader, const DecodeOptions& decode) {
   reader.max_record_size = decode.limits.max_size;
+  reader.topics = typing.topics;
+  const bool are_logs = std::ranges::all_of(files, [&](const fs::path& file) {
+    return (reader.framing ? reader.framing : file_format_of(file).framing) == Framing::mcap;
+  });
+  if (!typing.type && !typing.store && !are_logs) {
+    throw Exception({ErrorCode::invalid_argument,
+                     "only an MCAP log or a registry brings types",
+                     {},
+                     "give a MessageType"});
+  }
   std::vector<ScanInput> inputs;
   inputs.reserve(files.size());
   for (fs::path& file : files) inputs.push_back({std::move(file), reader});
-  ScanOptions options{.type = type, .decode = decode};
-  if (where) {
-    options.make_filter = filter_by(Query::compile(type, *where, {.result_type = "bool"}).value());
-  }
-  return Scan::open(std::move(inputs), std::move(options)).value();
+  ScanOptions options = typing.scan_options(mixed);
+  options.decode = decode;
+  const auto make_filter = std::make_shared<std::function<RecordFilter()>>();
+  if (where) options.make_filter = [=] { return *make_filter ? (*make_filter)() : nullptr; };
+  Scan scan = Scan::open(std::move(inputs), std::move(options)).value();
+  if (!where && mixed != MixedTypes::as_first) return scan;
+
+  const std::optional<MessageType> type = [&] {
+    const nb::gil_scoped_release unlocked;
+    return scan.first_type().value();
+  }();
+  if (!type || !where) return scan;
+  QueryOptions compiled{.result_type = "bool"};
+  if (are_logs) compiled.variables = log_variables(*type);
+  *make_filter = filter_by(Query::compile(*type, *where, compiled).value());
+  return scan;
 }
 
 /// Only a generator holds one, so no two threads use it at once.
@@ -124,10 +150,11 @@ nb::capsule capsule_of(const Struct& given, const char* name) {
   });
 }
 
-nb::capsule open_arrow(std::vector<fs::path> files, const MessageType& type, const Name& where,
+nb::capsule open_arrow(std::vector<fs::path> files, const Typing& typing, const Name& where,
                        const std::vector<std::pair<std::string, std::string>>& columns,
                        const std::string& fingerprint_column, const std::string& file_column,
-                       const std::string& record_column, int time_unit, std::size_t max_recursion,
+                       const std::string& record_column, const std::string& topic_column,
+                       const std::string& log_time_column, int time_unit, std::size_t max_recursion,
                        bool widen_unsigned, std::size_t batch_rows, std::size_t batch_bytes,
                        bool skip_other_fields, std::size_t threads, bool ignore_unknown_fields,
                        bool unpack_any, const Name& format, const Name& framing,
@@ -142,13 +169,22 @@ nb::capsule open_arrow(std::vector<fs::path> files, const MessageType& type, con
                        .widen_unsigned = widen_unsigned,
                        .batch_rows = batch_rows,
                        .batch_bytes = batch_bytes,
-                       .skip_other_fields = skip_other_fields};
+                       .skip_other_fields = skip_other_fields,
+                       .topic_column = topic_column,
+                       .log_time_column = log_time_column};
   for (const auto& [name, path] : columns) options.columns.push_back({path, name});
-  Scan scan = open_scan(std::move(files), type, where,
+  Scan scan = open_scan(std::move(files), typing, MixedTypes::as_first, where,
                         file_options<RecordReaderOptions>(format, framing, compression),
                         {allow_partial, ignore_unknown_keys, limits});
+  const std::optional<MessageType> type = scan.first_type().value();
+  if (!type) {
+    throw Exception({ErrorCode::not_found,
+                     "there is no record to take the type from",
+                     {},
+                     "check the type's name and the topics, or give a MessageType"});
+  }
   auto stream = std::make_unique<ArrowArrayStream>(
-      scan_arrow(std::move(scan), type, options, threads).value());
+      scan_arrow(std::move(scan), *type, options, threads).value());
   return capsule_of(without_gil(std::move(stream)), "arrow_array_stream");
 }
 
@@ -174,15 +210,15 @@ void bind_streams(nb::module_& module) {
   nb::class_<Reader>(module, "Reader").def("read", &Reader::read);
   module.def(
       "open_reader",
-      [](std::vector<fs::path> files, const MessageType& type, const Name& filter,
+      [](std::vector<fs::path> files, const Typing& typing, const Name& filter,
          const Name& format_name, const Name& framing_name, const Name& compression_name,
          bool partial, bool ignore_keys, const Limits& bounds) {
         return Reader{open_scan(
-            std::move(files), type, filter,
+            std::move(files), typing, filter ? MixedTypes::one_name : MixedTypes::allow, filter,
             file_options<RecordReaderOptions>(format_name, framing_name, compression_name),
             {partial, ignore_keys, bounds})};
       },
-      "files"_a, "type"_a, nb::kw_only(), where, format, framing, compression, allow_partial,
+      "files"_a, "typing"_a, nb::kw_only(), where, format, framing, compression, allow_partial,
       ignore_unknown_keys, limits);
   module.def(
       "read_message",
@@ -202,11 +238,12 @@ void bind_streams(nb::module_& module) {
   module.def("write_records", write_records, "path"_a, "messages"_a, nb::kw_only(), format, framing,
              compression, allow_partial, limits);
 
-  module.def("open_arrow", open_arrow, "files"_a, "type"_a, nb::kw_only(), where, "columns"_a,
-             "fingerprint_column"_a, "file_column"_a, "record_column"_a, "time_unit"_a,
-             "max_recursion"_a, "widen_unsigned"_a, "batch_rows"_a, "batch_bytes"_a,
-             "skip_other_fields"_a, "threads"_a, "ignore_unknown_fields"_a, "unpack_any"_a, format,
-             framing, compression, allow_partial, ignore_unknown_keys, limits);
+  module.def("open_arrow", open_arrow, "files"_a, "typing"_a, nb::kw_only(), where, "columns"_a,
+             "fingerprint_column"_a, "file_column"_a, "record_column"_a, "topic_column"_a,
+             "log_time_column"_a, "time_unit"_a, "max_recursion"_a, "widen_unsigned"_a,
+             "batch_rows"_a, "batch_bytes"_a, "skip_other_fields"_a, "threads"_a,
+             "ignore_unknown_fields"_a, "unpack_any"_a, format, framing, compression, allow_partial,
+             ignore_unknown_keys, limits);
   module.def("arrow_schema_of", arrow_schema_of);
 }
 

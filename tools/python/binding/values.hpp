@@ -120,6 +120,7 @@ void bind_messages(nb::module_& module);
 void bind_containers(nb::module_& module);
 void bind_formats(nb::module_& module);
 void bind_paths(nb::module_& module);
+void bind_carried(nb::module_& module);
 void bind_queries(nb::module_& module);
 void bind_streams(nb::module_& module);
 

@@ -13,6 +13,7 @@ from ._core import (
     Query,
     Schema,
     SchemaBuilder,
+    Tally,
     from_dict,
     from_json,
     from_text,
@@ -26,12 +27,14 @@ from ._core import (
     write_records,
 )
 from .arrow import ArrowStream, read_arrow
+from .carried import Channel, mcap_channels
 from .comparison import Difference, diff
 from .errors import DataError, Error, FileError, NotFoundError, TypeMismatchError
 from .records import read_records
 
 __all__ = [
     "ArrowStream",
+    "Channel",
     "DataError",
     "Difference",
     "DynamicMessage",
@@ -47,11 +50,13 @@ __all__ = [
     "Query",
     "Schema",
     "SchemaBuilder",
+    "Tally",
     "TypeMismatchError",
     "diff",
     "from_dict",
     "from_json",
     "from_text",
+    "mcap_channels",
     "pack_any",
     "read_arrow",
     "read_message",

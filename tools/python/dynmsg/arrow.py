@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, Unpack, get_args
 
 from . import _core
-from ._core import MessageType, Query
+from ._core import MessageType, Query, Tally
+from .carried import SchemaRegistry, make_typing
 from .errors import refusal
 from .records import FilePath, ReadOptions, filter_text, list_files
 
@@ -34,14 +35,20 @@ class ArrowStream:
 
 def read_arrow(
     files: FilePath | Iterable[FilePath],
-    type: MessageType,
+    type: MessageType | str | None = None,
     *,
     where: str | Query | None = None,
+    topics: str | Iterable[str] | None = None,
+    envelope: Literal["confluent"] | None = None,
+    registry: SchemaRegistry | None = None,
+    tally: Tally | None = None,
     columns: str | Iterable[str] | Mapping[str, str] | None = None,
     skip_other_fields: bool = False,
     fingerprint_column: str = "",
     file_column: str = "",
     record_column: str = "",
+    topic_column: str = "",
+    log_time_column: str = "",
     time_unit: TimeUnit = "ns",
     max_recursion: int = 0,
     widen_unsigned: bool = False,
@@ -58,6 +65,8 @@ def read_arrow(
     `columns` has paths, or maps names to paths; without it there is a column for each field.
     With `skip_other_fields`, only what those paths name is parsed and checked.
     The rows are built by `threads` threads, or with 0 by one for each core.
+    Records that bring their type are chosen as in `read_records`, and all read as one: `type`, or
+    else the first record's, which is then read here too.
     A faulty path, filter or option raises here. A faulty file or record raises in the consumer.
     """
     units = get_args(TimeUnit)
@@ -72,13 +81,15 @@ def read_arrow(
     open_stream = functools.partial(
         _core.open_arrow,
         list_files(files),
-        type,
+        make_typing(type, topics, envelope, registry, tally),
         where=filter_text(where),
         columns=chosen,
         skip_other_fields=skip_other_fields,
         fingerprint_column=fingerprint_column,
         file_column=file_column,
         record_column=record_column,
+        topic_column=topic_column,
+        log_time_column=log_time_column,
         time_unit=units.index(time_unit),
         max_recursion=max_recursion,
         widen_unsigned=widen_unsigned,
@@ -89,5 +100,5 @@ def read_arrow(
         unpack_any=unpack_any,
         **options,
     )
-    open_stream()  # Checks the arguments, and opens no file.
+    open_stream()  # Checks the arguments, and opens a file only to find the type.
     return ArrowStream(open_stream)

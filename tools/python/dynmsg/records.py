@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, TypedDict, Unpack
 
 from . import _core
-from ._core import DynamicMessage, Limits, MessageType, Query
+from ._core import DynamicMessage, Limits, MessageType, Query, Tally
+from .carried import SchemaRegistry, make_typing
 
 FilePath = str | os.PathLike[str]
 Framing = Literal[
-    "single", "delimited", "tfrecord", "grpc", "lines", "array", "be32", "base64", "hex"
+    "single", "delimited", "tfrecord", "grpc", "lines", "array", "be32", "base64", "hex", "mcap"
 ]
 
 
@@ -43,21 +44,28 @@ def filter_text(where: str | Query | None) -> str | None:
 
 def read_records(
     files: FilePath | Iterable[FilePath],
-    type: MessageType,
+    type: MessageType | str | None = None,
     *,
     where: str | Query | None = None,
+    topics: str | Iterable[str] | None = None,
+    envelope: Literal["confluent"] | None = None,
+    registry: SchemaRegistry | None = None,
+    tally: Tally | None = None,
     **options: Unpack[ReadOptions],
 ) -> Iterator[DynamicMessage]:
     """A new message for each record of these files and folders. A fault ends the iteration.
 
     With `where`, only for the records that make this CEL expression true. A faulty one raises here.
+    An MCAP log and an `envelope` bring types. Then `type` may be a name or absent, records of other
+    types are passed over, and `tally` counts them.
     """
     text = filter_text(where)
+    typing = make_typing(type, topics, envelope, registry, tally)
     if text is not None:
-        _core.open_reader([], type, where=text)
+        _core.open_reader([], typing, where=text)
 
     def records() -> Iterator[DynamicMessage]:
-        reader = _core.open_reader(list_files(files), type, where=text, **options)
+        reader = _core.open_reader(list_files(files), typing, where=text, **options)
         yield from iter(reader.read, None)
 
     return records()
