@@ -88,6 +88,7 @@ foreach static : get_option('default_library') == 'static' ? [true, false] : [fa
 endforeach
 
 subdir('runtime/query')
+subdir('runtime/remote')
 subdir('package')
 
 # A parent project gets only the libraries, unless it asks for more.

@@ -9,6 +9,7 @@
 #include "descriptors/input/builtin_files.hpp"
 #include "descriptors/input/confluent_files.hpp"
 #include "descriptors/input/file_selection.hpp"
+#include "descriptors/input/repair_imports.hpp"
 #include "descriptors/input/set_reader.hpp"
 #include "descriptors/layout/derive.hpp"
 #include "descriptors/layout/digest.hpp"
@@ -82,6 +83,10 @@ void check_copies(std::vector<InputFile>& files, std::vector<InputFile> copies,
 SchemaHold compile(const SchemaInputs& inputs, const OptionReader& reader, Purpose purpose) {
   NewSchema schema;
   std::vector<InputFile> files;
+  for (const NamedBytes& set : inputs.extracted_sets) {
+    read_set(set.bytes, set.name, files, schema.data->unknown_fields);
+  }
+  const std::size_t extracted_files = files.size();
   for (const NamedBytes& set : inputs.sets) {
     read_set(set.bytes, set.name, files, schema.data->unknown_fields);
   }
@@ -92,6 +97,7 @@ SchemaHold compile(const SchemaInputs& inputs, const OptionReader& reader, Purpo
   }
   errors.throw_any();
   add_source_tree(files, inputs.paths, inputs.import_paths);
+  repair_imports(files, extracted_files);
   std::vector<InputFile> copies = remove_duplicates(files);
   if (!inputs.fallback.files.empty()) {
     std::vector<InputFile> fallback;

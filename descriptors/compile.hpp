@@ -35,6 +35,7 @@ struct SchemaInputs {
   std::vector<NamedBytes> sources;  ///< Each named as others import it.
   std::deque<std::string> storage;  ///< For those bytes, unless the caller keeps them.
   std::vector<SourcePaths> paths;
+  std::vector<NamedBytes> extracted_sets;  ///< Their imports are repaired.
   std::vector<std::filesystem::path> import_paths;
   SourcePaths fallback;  ///< Files that give way to all others.
   /// Whether `descriptor.proto` and the well-known types are there even if nothing imports them.

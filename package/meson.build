@@ -21,6 +21,15 @@ if query_enabled and query_installed
   )
 endif
 
+if remote_enabled and remote_installed
+  import('pkgconfig').generate(
+    name: 'dynmsg-remote',
+    description: 'gRPC and schema registries for dynmsg',
+    libraries: ['-L${libdir}', '-ldynmsg-remote'],
+    requires: 'dynmsg',
+  )
+endif
+
 # Written by hand, since Meson's own module for this needs CMake to be installed.
 foreach name : ['dynmsgConfig.cmake', 'dynmsgConfigVersion.cmake']
   configure_file(

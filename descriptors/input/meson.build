@@ -9,6 +9,7 @@ library_sources += files(
   'input_file.cpp',
   'parallel.cpp',
   'read_file.cpp',
+  'repair_imports.cpp',
   'set_reader.cpp',
   'set_text.cpp',
   'site.cpp',

@@ -30,9 +30,14 @@ class DYNMSG_API SchemaBuilder {
   /// binary sets if it has none; or a descriptor set or buf image, which is JSON if it is named
   /// `.json`, text if `.txtpb`, `.textproto`, `.textpb`, `.pbtxt` or `.prototxt`, and else binary.
   /// A set may be compressed with gzip or zstd, and its name may then end in `.gz` or `.zst`.
+  /// From an executable or library, it takes the descriptors of generated C++ and Go code.
   SchemaBuilder& add_path(const std::filesystem::path& path);
   /// Adds a serialized `FileDescriptorSet` or `FileDescriptorProto`, which may be compressed.
   SchemaBuilder& add_bytes(std::string_view descriptor_set);
+  /// Adds a `FileDescriptorSet` that was taken from a running program, whose imports may be wrong.
+  /// Missing files that define no type in use are dropped from them, and files that list none get
+  /// those that they need. Errors call the set `origin`.
+  SchemaBuilder& add_extracted(std::string_view origin, std::string_view descriptor_set);
   /// Adds `.proto` source, which other files can import as `name`.
   SchemaBuilder& add_source(std::string_view name, std::string_view text);
   /// Adds every file of a schema. The new schema does not hold on to it.
@@ -59,6 +64,7 @@ class DYNMSG_API SchemaBuilder {
   enum class Kind : std::uint8_t {
     path,
     set,
+    extracted,
     source,
     import_path,
     bundled,

@@ -12,6 +12,7 @@
 #include "runtime/io/compression.hpp"
 #include "runtime/schema/bundled.hpp"
 #include "runtime/schema/option_messages.hpp"
+#include "runtime/schema/program_descriptors.hpp"
 #include "runtime/schema/schema_files.hpp"
 #include "runtime/schema/text_sets.hpp"
 
@@ -46,7 +47,11 @@ Result<void> gather_bytes(Gathered& inputs, const fs::path& path, std::string_vi
   const Result<std::string_view> bytes = decompressed(inputs, stored);
   if (!bytes) return bytes.error().with_file(path.string());
   const fs::path name = has_extension(path, {".gz", ".zst"}) ? path.stem() : path;
-  if (has_extension(name, {".json"})) {
+  if (detail::is_program(*bytes)) {
+    Result<std::string> set = detail::find_program_descriptors(*bytes);
+    if (!set) return set.error().with_file(path.string());
+    inputs.extracted_sets.push_back({path.string(), inputs.storage.emplace_back(std::move(*set))});
+  } else if (has_extension(name, {".json"})) {
     inputs.text_sets.push_back({TextSet::Format::json, path.string(), *bytes});
   } else if (has_extension(name, {".txtpb", ".textproto", ".textpb", ".pbtxt", ".prototxt"})) {
     inputs.text_sets.push_back({TextSet::Format::text, path.string(), *bytes});
@@ -124,7 +129,8 @@ Result<void> gather_search_path(Gathered& inputs) {
   inputs.with_standard_files = true;
   // A program that brings its own schemas works where the bundled ones are not installed.
   const bool has_others = !inputs.sets.empty() || !inputs.sources.empty() ||
-                          !inputs.paths.empty() || !inputs.text_sets.empty();
+                          !inputs.paths.empty() || !inputs.text_sets.empty() ||
+                          !inputs.extracted_sets.empty();
   if (has_others && !detail::find_bundled_folder()) return {};
   return gather_bundled(inputs);
 }
@@ -164,6 +170,10 @@ SchemaBuilder& SchemaBuilder::add_path(const fs::path& path) {
 SchemaBuilder& SchemaBuilder::add_bytes(std::string_view descriptor_set) {
   return add(Kind::set, {}, descriptor_set);
 }
+SchemaBuilder& SchemaBuilder::add_extracted(std::string_view origin,
+                                            std::string_view descriptor_set) {
+  return add(Kind::extracted, origin, descriptor_set);
+}
 SchemaBuilder& SchemaBuilder::add_source(std::string_view name, std::string_view text) {
   return add(Kind::source, name, text);
 }
@@ -190,6 +200,7 @@ Result<Schema> SchemaBuilder::build(std::vector<SchemaError>& errors) const {
     switch (input->kind) {
       case Kind::path: added = gather_path(inputs, input->name); break;
       case Kind::set: added = gather_bytes(inputs, {}, input->content); break;
+      case Kind::extracted: inputs.extracted_sets.push_back({input->name, input->content}); break;
       case Kind::source: inputs.sources.push_back({input->name, input->content}); break;
       case Kind::import_path: added = gather_import_path(inputs, input->name); break;
       case Kind::bundled: added = gather_bundled(inputs); break;

@@ -15,6 +15,7 @@ library_sources += files(
   'bundled.cpp',
   'describe.cpp',
   'option_messages.cpp',
+  'program_descriptors.cpp',
   'schema.cpp',
   'schema_files.cpp',
   'short_names.cpp',

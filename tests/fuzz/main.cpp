@@ -21,7 +21,8 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
       {"schemas", &schemas},   {"framing", &framing},
       {"tokens", &tokens},     {"projection", &projection},
       {"cel_text", &cel_text}, {"cel_eval", &cel_eval},
-      {"mcap", &mcap},         {"envelope", &envelope}};
+      {"mcap", &mcap},         {"envelope", &envelope},
+      {"programs", &programs}};
   const char* name = std::getenv("DYNMSG_FUZZ_TARGET");
   if (name == nullptr || !targets.contains(name)) {
     fmt::print(stderr, "error: set DYNMSG_FUZZ_TARGET to one of:");

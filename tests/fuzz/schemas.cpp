@@ -1,5 +1,5 @@
 // The target that loads a schema and then uses it. An input's first byte says whether a descriptor
-// set or `.proto` source follows.
+// set or `.proto` source follows. A second target looks for descriptors in a program.
 
 #include "tests/agreement/generate.hpp"
 #include "tests/fuzz/target.hpp"
@@ -152,8 +152,31 @@ std::vector<std::string> make_seeds() {
   return seeds;
 }
 
+void run_program(std::string_view input) {
+  const Result<Schema> schema = Schema::from_bytes("\177ELF" + std::string(input));
+  if (!schema) return expect(!schema.error().message().empty(), "an error has a cause");
+  expect(Schema::from_bytes(schema->to_bytes()).has_value(), "a program's schema is a whole set");
+}
+
+/// Each descriptor stands between other constants, as it is and in gzip.
+std::vector<std::string> make_program_seeds() {
+  std::vector<std::string> seeds;
+  for (const std::string source : sources) {
+    const std::string set = from_source(source)->to_bytes(SourceInfo::drop);
+    const std::string file(split_fields(set)->back().bytes);
+    std::string packed;
+    RecordWriter writer = RecordWriter::to_bytes(packed, {.compression = Compression::gzip});
+    writer.write(file).value();
+    writer.finish().value();
+    seeds.push_back("text\n" + file + "more");
+    seeds.push_back("text\n" + packed + "more");
+  }
+  return seeds;
+}
+
 }  // namespace
 
 const Target schemas{run, make_seeds};
+const Target programs{run_program, make_program_seeds};
 
 }  // namespace dynmsg::fuzz

@@ -21,6 +21,7 @@ extern const Target text;
 extern const Target paths;
 extern const Target projection;
 extern const Target schemas;
+extern const Target programs;
 extern const Target framing;
 extern const Target tokens;
 extern const Target cel_text;

@@ -26,6 +26,13 @@ classes_dep = declare_dependency(
   dependencies: protobuf_dep,
 )
 
+# For the tests of `-s PROGRAM`.
+generated_library = shared_library(
+  'generated_classes',
+  dependencies: classes_dep,
+  override_options: ['b_lundef=false'],
+)
+
 test_programs += {
   'generated': {'sources': files('generated_test.cpp'), 'dependencies': classes_dep},
 }

@@ -8,16 +8,20 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("DYNMSG_BUILD_DIR", SOURCE / "build"))
-# One run checks one library: the core, or dynmsg-query, which has headers of its own.
-IS_QUERY = os.environ.get("DYNMSG_LIBRARY") == "query"
-LIBRARY = BUILD / ("runtime/query/libdynmsg-query" if IS_QUERY else "libdynmsg")
+# One run checks one library. Each but the core has headers of its own.
+PART = os.environ.get("DYNMSG_LIBRARY", "core")
+LIBRARY = BUILD / ("libdynmsg" if PART == "core" else f"runtime/{PART}/libdynmsg-{PART}")
+
+
+def part_of(header):
+    if header.name.startswith(("query", "rules")):
+        return "query"
+    return "remote" if header.stem == "remote" else "core"
 
 
 def code_of(pattern):
     paths = (SOURCE / "include/dynmsg").glob(pattern)
-    text = "".join(
-        path.read_text() for path in paths if path.name.startswith(("query", "rules")) == IS_QUERY
-    )
+    text = "".join(path.read_text() for path in paths if part_of(path) == PART)
     return re.sub(r"//.*|#define .*", "", text)
 
 
@@ -48,7 +52,8 @@ def parts_of(symbol):
 
 def is_public(symbol):
     if described := re.fullmatch(r"(?:typeinfo|typeinfo name|vtable) for dynmsg::(\w+)", symbol):
-        return described[1] in CLASSES
+        # Whoever implements an interface that is all inline has a copy of its type information.
+        return described[1] in CLASSES | {"SchemaStore"}
     parts = parts_of(symbol)
     if not parts:
         return symbol in C_FUNCTIONS
@@ -83,7 +88,7 @@ class Exports(unittest.TestCase):
         self.assertEqual(sorted(name for name in self.exported if not is_public(name)), [])
 
     def test_every_declared_function_is_exported(self):
-        self.assertGreater(len(C_FUNCTIONS), 5 if IS_QUERY else 50)
+        self.assertGreater(len(C_FUNCTIONS | FUNCTIONS), {"core": 50, "query": 5}.get(PART, 1))
         self.assertEqual(C_FUNCTIONS - self.exported, set())
         names = {parts_of(symbol)[-1] for symbol in self.exported if parts_of(symbol)}
         self.assertEqual(FUNCTIONS - names, set())
@@ -96,7 +101,7 @@ class Exports(unittest.TestCase):
         public = set(filter(is_public, strong)) | outside_detail
         self.assertEqual(sorted(public - self.exported), [])
 
-    @unittest.skipIf(IS_QUERY, "the core has these")
+    @unittest.skipIf(PART != "core", "the core has these")
     def test_every_element_has_its_members(self):
         definitions = re.findall(r"public detail::Element<detail::(\w+)>", CPP)
         self.assertIn("FieldDef", definitions)
@@ -106,7 +111,7 @@ class Exports(unittest.TestCase):
                 element = f"dynmsg::detail::Element<dynmsg::detail::{definition}>"
                 self.assertIn(f"{element}::{member}() const", names)
 
-    @unittest.skipIf(IS_QUERY, "the core has these")
+    @unittest.skipIf(PART != "core", "the core has these")
     def test_the_exception_can_be_caught_by_type(self):
         for part in ["typeinfo", "typeinfo name", "vtable"]:
             self.assertIn(f"{part} for dynmsg::Exception", self.exported)

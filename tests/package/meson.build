@@ -17,6 +17,15 @@ if python.found()
       env: {'DYNMSG_BUILD_DIR': meson.project_build_root(), 'DYNMSG_LIBRARY': 'query'},
     )
   endif
+  if remote_enabled
+    test(
+      'exports_remote',
+      python,
+      args: ['-B', files('exports_test.py')],
+      depends: remote_shared_lib,
+      env: {'DYNMSG_BUILD_DIR': meson.project_build_root(), 'DYNMSG_LIBRARY': 'remote'},
+    )
+  endif
   test(
     'linkage',
     python,

@@ -34,6 +34,15 @@ def npm_modules(*packages):
     return Path(found.stdout.strip())
 
 
+def grpcurl():
+    """The program that .ci/run installs."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    program = cache / "dynmsg/grpcurl/bin/grpcurl"
+    if not program.exists():
+        skip_all("grpcurl is not installed; run: bash .ci/run install")
+    return program
+
+
 def outside_data(relative):
     """A path in the folder of outside data. Without it the file is skipped, or fails in CI."""
     path = Path(os.environ.get("DYNMSG_TEST_DATA", SOURCE.parent / "shared")) / relative

@@ -57,6 +57,20 @@ if python.found()
   endforeach
 endif
 
+if python.found() and is_variable('generated_library')
+  test(
+    'cli_program',
+    python,
+    args: ['-B', files('program_test.py')],
+    depends: [dynmsg_cli, generated_library],
+    env: {
+      'DYNMSG_PROGRAM': dynmsg_cli.full_path(),
+      'DYNMSG_GENERATED_PROGRAM': generated_library.full_path(),
+    },
+    timeout: 600,
+  )
+endif
+
 # A sanitizer brings an allocator of its own.
 has_glibc = meson.get_compiler('cpp').has_function('__libc_malloc')
 if python.found() and has_glibc and get_option('b_sanitize') == 'none'

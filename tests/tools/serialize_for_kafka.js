@@ -1,10 +1,10 @@
 // Prints in hex what Confluent's serializer makes of each [type, JSON] in the list on standard
 // input, and then the same with a GUID for the id.
 //
-// usage: node serialize_for_kafka.js NODE_MODULES DESCRIPTOR_SET GUID
+// usage: node serialize_for_kafka.js NODE_MODULES DESCRIPTOR_SET GUID [FILE_FOR_WHAT_IT_REGISTERED]
 
 const fs = require("node:fs");
-const [modules, set, guid] = process.argv.slice(2);
+const [modules, set, guid, registered] = process.argv.slice(2);
 const load = require("node:module").createRequire(`${modules}/`);
 const { createFileRegistry, fromBinary, fromJson } = load("@bufbuild/protobuf");
 const { FileDescriptorSetSchema } = load("@bufbuild/protobuf/wkt");
@@ -15,7 +15,8 @@ const { SchemaId, SerdeType } = load("@confluentinc/schemaregistry/dist/serde/se
 
 async function main() {
   const types = createFileRegistry(fromBinary(FileDescriptorSetSchema, fs.readFileSync(set)));
-  const serializer = new ProtobufSerializer(new MockClient({ baseURLs: [] }), SerdeType.VALUE, {
+  const client = new MockClient({ baseURLs: [] });
+  const serializer = new ProtobufSerializer(client, SerdeType.VALUE, {
     autoRegisterSchemas: true,
     subjectNameStrategyType: "TOPIC",
     registry: types,
@@ -27,6 +28,10 @@ async function main() {
     id.guid = guid;
     console.log(payload.toString("hex"), Buffer.concat([id.guidToBytes(), message]).toString("hex"));
   }
+  if (!registered) return;
+  const subjects = await client.getAllSubjects();
+  const schemas = subjects.map((name) => client.getLatestSchemaMetadata(name));
+  fs.writeFileSync(registered, JSON.stringify(await Promise.all(schemas)));
 }
 
 main();

@@ -3,6 +3,7 @@
 namespace dynmsg::cli {
 
 // Each is defined in the file of its name under commands/.
+Command call_command();
 Command check_command();
 Command compat_command();
 Command compile_command();
@@ -28,6 +29,9 @@ std::vector<Command> all_commands() {
 #endif
       set_command(),    describe_command(), uniq_command(),   check_command(),  explain_command(),
       guess_command(),  stats_command(),    report_command(), compat_command(), compile_command(),
+#ifdef DYNMSG_HAS_REMOTE
+      call_command(),
+#endif
   };
 }
 

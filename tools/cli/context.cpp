@@ -22,7 +22,7 @@ const Schema& Context::schema() {
 }
 
 Schema Context::load_schema(std::span<const std::string> paths) const {
-  return cli::load_schema(paths, arguments_.values("import-path"), arguments_.has("envelope"));
+  return cli::load_schema(paths, arguments_);
 }
 
 MessageType Context::type() {
@@ -102,10 +102,15 @@ void Context::report(const Error& error) {
   print_error(error);
 }
 
+void Context::abandon_output() {
+  output_.reset();
+  is_abandoned_ = true;
+}
+
 void Context::finish() {
   progress_.stop();
   // With nothing to write, `-o` must still replace its file.
-  output().finish();
+  if (!is_abandoned_) output().finish();
   for (const std::string& line : closing_lines_) write_to_stderr(line + '\n');
 }
 

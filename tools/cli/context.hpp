@@ -70,6 +70,8 @@ class Context {
   [[nodiscard]] Progress& progress() { return progress_; }
   /// Completes the output. If a command throws, this is not called, and `-o` changes nothing.
   void finish();
+  /// Has `-o` change nothing, although the command returns.
+  void abandon_output();
 
  private:
   Output& open_output(const FileFormat& format);
@@ -80,6 +82,7 @@ class Context {
   std::optional<Schema> schema_;
   std::optional<Result<MessageType>> header_type_;
   std::unique_ptr<Output> output_;
+  bool is_abandoned_ = false;
   Progress progress_;
   Place interrupted_at_;
   std::vector<std::string> closing_lines_;

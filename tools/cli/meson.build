@@ -11,6 +11,7 @@ cli_parser = static_library(
 cli_sources = files('commands.cpp', 'context.cpp', 'main.cpp')
 cli_args = ['-DDYNMSG_VERSION="@0@"'.format(meson.project_version())]
 cli_args += query_enabled ? ['-DDYNMSG_HAS_QUERY'] : []
+cli_args += remote_enabled ? ['-DDYNMSG_HAS_REMOTE'] : []
 subdir('args')
 subdir('commands')
 subdir('hints')
@@ -20,7 +21,11 @@ dynmsg_cli = executable(
   'dynmsg',
   cli_sources,
   cpp_args: cli_args,
-  dependencies: [query_enabled ? dynmsg_query_static_dep : dynmsg_static_dep, threads_dep],
+  dependencies: [
+    remote_enabled ? dynmsg_remote_static_dep : [],
+    query_enabled ? dynmsg_query_static_dep : dynmsg_static_dep,
+    threads_dep,
+  ],
   link_with: cli_parser,
   install: true,
 )

@@ -50,16 +50,28 @@ Options schema_flags() {
       {.name = "schema",
        .letter = 's',
        .value = "SCHEMA",
-       .help = "a descriptor set (- for standard input), a .proto file, a folder or an MCAP log "
-               "(default: "
-               "DYNMSG_SCHEMA_PATH, then "
-               "the bundled schemas and protobuf's own)",
+       .help = "a descriptor set (- for standard input), a .proto file, a folder, an MCAP log, a "
+               "compiled program or grpc[s]://HOST:PORT (default: DYNMSG_SCHEMA_PATH, then the "
+               "bundled schemas and protobuf's own)",
        .repeats = true},
       {.name = "import-path",
        .letter = 'I',
        .value = "DIR",
        .help = "where to look for the files that .proto sources import",
        .repeats = true},
+      {.name = "header",
+       .letter = 'H',
+       .value = "HEADER",
+       .help = "for gRPC servers: 'NAME: VALUE', or @FILE with one a line (default: "
+               "DYNMSG_GRPC_HEADERS)",
+       .repeats = true},
+      {"timeout", 0, "TIME",
+       "the deadline of a call or request to a server, or 0 for none (default: 30s)"},
+      {"max-reply-size", 0, "SIZE", "refuse a larger reply from a server (default: 64MiB)"},
+      {"tls-ca", 0, "FILE", "trust these certificates in place of the system's"},
+      {"tls-cert", 0, "FILE", "the client's certificate"},
+      {"tls-key", 0, "FILE", "its private key, unless that file has it"},
+      {"tls-no-verify", 0, "", "accept any server's certificate"},
   };
 }
 
@@ -79,6 +91,12 @@ Options input_flags() {
        "the input's compression (default: by extension, else by its first bytes)",
        names_of(compressions)},
       {"envelope", 0, "NAME", "take each record's type from the envelope around it", {"confluent"}},
+      {"registry", 0, "URL", "the schema registry that has the envelopes' schemas"},
+      {"registry-auth-file", 0, "FILE", "its USER:PASSWORD (default: DYNMSG_REGISTRY_AUTH)"},
+      {.name = "registry-header",
+       .value = "HEADER",
+       .help = "as --header, for the registry (default: DYNMSG_REGISTRY_HEADERS)",
+       .repeats = true},
       {.name = "topic",
        .value = "TOPIC",
        .help = "of an MCAP log, read only this topic",

@@ -147,7 +147,7 @@ Command compat_command() {
       .summary = "find what a change of schema breaks",
       .operands = "OLD NEW [FILE...]",
       .description =
-          "OLD and NEW are each a descriptor set, a .proto file or a folder. Prints a line for "
+          "OLD and NEW are each whatever -s takes elsewhere, such as a folder. Prints a line for "
           "each harmful change, marked wire if the versions cannot rely on each other's binary "
           "messages, json if NEW refuses or misreads OLD's JSON, and values if OLD's binary "
           "messages can lose a value. Given -t and files of OLD's records, it also names those "

@@ -19,3 +19,6 @@ cli_sources += files(
 if query_enabled
   cli_sources += files('select.cpp')
 endif
+if remote_enabled
+  cli_sources += files('call.cpp')
+endif

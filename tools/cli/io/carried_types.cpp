@@ -11,6 +11,7 @@
 
 #include "args/options.hpp"
 #include "io/in_place.hpp"
+#include "io/network.hpp"
 
 namespace dynmsg::cli {
 namespace {
@@ -67,7 +68,7 @@ CarriedTypes::CarriedTypes(Context& context, std::span<const std::string> files)
 }
 
 EnvelopeReader CarriedTypes::envelope_reader(const ScanOptions& options) const {
-  std::shared_ptr<SchemaStore> store;
+  std::shared_ptr<SchemaStore> store = open_schema_registry(context_.arguments());
   if (store) return confluent_envelopes(std::move(store));
   if (options.type) return confluent_envelopes(*options.type);
   if (context_.has_record_schema()) return confluent_envelopes(context_.schema()).value();

@@ -7,8 +7,12 @@ cli_sources += files(
   'input_record.cpp',
   'inputs.cpp',
   'jobs.cpp',
+  'no_network.cpp',
   'output.cpp',
   'pasted_input.cpp',
   'schema_input.cpp',
   'text_headers.cpp',
 )
+if remote_enabled
+  cli_sources += files('network.cpp')
+endif

@@ -9,6 +9,7 @@
 #include <dynmsg/record_reader.hpp>
 
 #include "io/console.hpp"
+#include "io/network.hpp"
 
 namespace dynmsg::cli {
 namespace {
@@ -37,17 +38,18 @@ void SchemaException::print() const {
   for (const auto& [error, excerpt] : errors_) print_error(error, excerpt);
 }
 
-Schema load_schema(std::span<const std::string> paths, std::span<const std::string> import_paths,
-                   bool is_registered) {
+Schema load_schema(std::span<const std::string> paths, const Arguments& arguments) {
   SchemaBuilder builder;
-  if (is_registered) builder.add_confluent_imports();
-  for (const std::string& folder : import_paths) builder.add_import_path(folder);
+  if (arguments.has("envelope")) builder.add_confluent_imports();
+  for (const std::string& folder : arguments.values("import-path")) builder.add_import_path(folder);
   for (const std::string& path : paths) {
-    if (file_format_of(path).framing == Framing::mcap) {
+    if (is_server_address(path)) {
+      builder.add_schema(load_server_schema(path, arguments));
+    } else if (file_format_of(path).framing == Framing::mcap) {
       add_log_schemas(builder, path);
-      continue;
+    } else {
+      path == "-" ? builder.add_bytes(read_standard_input()) : builder.add_path(path);
     }
-    path == "-" ? builder.add_bytes(read_standard_input()) : builder.add_path(path);
   }
   if (paths.empty()) builder.add_search_path();
   std::vector<SchemaError> errors;

@@ -7,6 +7,8 @@
 
 #include <dynmsg/builder.hpp>
 
+#include "args/arguments.hpp"
+
 namespace dynmsg::cli {
 
 /// Thrown with all the faults of a schema. Its `error()` is the first.
@@ -22,10 +24,8 @@ class SchemaException : public Exception {
   std::vector<SchemaError> errors_;
 };
 
-/// `-` is a descriptor set on standard input, and no paths stand for the search path. A schema
-/// that `is_registered` has the built-in imports of Confluent's registry.
-[[nodiscard]] Schema load_schema(std::span<const std::string> paths,
-                                 std::span<const std::string> import_paths,
-                                 bool is_registered = false);
+/// `-` is a descriptor set on standard input, and no paths stand for the search path. The
+/// arguments give the import paths, the imports of an envelope, and how to reach a server.
+[[nodiscard]] Schema load_schema(std::span<const std::string> paths, const Arguments& arguments);
 
 }  // namespace dynmsg::cli
