@@ -87,6 +87,7 @@ foreach static : get_option('default_library') == 'static' ? [true, false] : [fa
   meson.override_dependency('dynmsg', static ? dynmsg_static_dep : dynmsg_dep, static: static)
 endforeach
 
+subdir('runtime/rules')
 subdir('runtime/query')
 subdir('runtime/remote')
 subdir('package')

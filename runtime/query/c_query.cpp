@@ -8,6 +8,7 @@
 #include <dynmsg/c_bridge.hpp>
 #include <dynmsg/query.hpp>
 
+#include "runtime/query/c_calls.hpp"
 #include "runtime/query/value/print.hpp"
 
 struct dynmsg_query {
@@ -22,24 +23,6 @@ struct dynmsg_query_result {
 
 namespace dynmsg::detail::cel {
 namespace {
-
-template <class T>
-T* given(T* pointer, std::string_view what) {
-  if (pointer == nullptr) raise({ErrorCode::invalid_argument, fmt::format("{} is null", what)});
-  return pointer;
-}
-
-/// Zeroes the result, sets it to what `make` returns, and returns what that throws.
-template <class T, class Make>
-dynmsg_error* produce(T* result, Make make) noexcept {
-  try {
-    *given(result, "the pointer for the result") = T{};
-    *result = make();
-    return nullptr;
-  } catch (...) {
-    return give_exception_to_c();
-  }
-}
 
 dynmsg_value value_for_c(const QueryValue& value) {
   switch (value.kind()) {
@@ -74,12 +57,7 @@ using dynmsg::detail::cel::produce;
 dynmsg_error* dynmsg_query_compile(const dynmsg_type* type, const char* expression,
                                    const dynmsg_query_limits* limits, dynmsg_query** query) {
   return produce(query, [&] {
-    dynmsg::QueryOptions options;
-    const dynmsg_query_limits chosen = limits != nullptr ? *limits : dynmsg_query_limits{};
-    if (chosen.max_length != 0) options.limits.max_length = chosen.max_length;
-    if (chosen.max_depth != 0) options.limits.max_depth = chosen.max_depth;
-    if (chosen.max_cost != 0) options.limits.max_cost = chosen.max_cost;
-    if (chosen.max_memory != 0) options.limits.max_memory = chosen.max_memory;
+    const dynmsg::QueryOptions options{.limits = dynmsg::detail::cel::limits_from_c(limits)};
     const dynmsg::Query compiled =
         dynmsg::Query::compile(borrow_from_c(type), given(expression, "the expression"), options)
             .value();

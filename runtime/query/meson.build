@@ -46,6 +46,7 @@ query_installed = not meson.is_subproject() or get_option('query').enabled()
 query_static_lib = static_library(
   'dynmsg-query',
   query_sources,
+  rules_sources,
   dependencies: [fmt_dep, re2_dep],
   include_directories: [public_include, private_include],
   gnu_symbol_visibility: 'inlineshidden',

@@ -19,6 +19,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 SECONDS_ALLOWED = 300
+SKIPPED = 77
 
 
 @dataclass
@@ -78,10 +79,14 @@ def matches(expected: list[str], output: str) -> bool:
 
 
 @contextmanager
-def samples_copy() -> Iterator[Path]:
+def samples_copy(page: Path, build: Path) -> Iterator[Path]:
     """Its parent folder is temporary too, for files that the examples should not see."""
     with tempfile.TemporaryDirectory(prefix="dynmsg-docs-") as scratch:
-        yield shutil.copytree(ROOT / "tools/samples", Path(scratch) / "samples")
+        folder = shutil.copytree(ROOT / "tools/samples", Path(scratch) / "samples")
+        if "signup.proto" in page.read_text():
+            writer = [ROOT / "tools/dev/rules-schemas", build / "tools/cli/dynmsg", folder]
+            subprocess.run(writer, check=True)
+        yield folder
 
 
 def execute(command: list[str], folder: Path, build: Path) -> subprocess.CompletedProcess[str]:
@@ -106,7 +111,7 @@ def console_failures(page: Path, build: Path) -> list[str]:
     marker = "<end of an example's output>"
     # Keeps `$?` for the next command.
     separator = f'\nlast_status=$?; printf %s "{marker}"; (exit $last_status)\n'
-    with samples_copy() as folder:
+    with samples_copy(page, build) as folder:
         script = folder.parent / "examples.sh"
         script.write_text("".join(command.text + separator for command in commands))
         *outputs, rest = execute(["bash", str(script)], folder, build).stdout.split(marker)
@@ -138,7 +143,7 @@ def compile_command(source: Path, program: Path, build: Path) -> list[str]:
         chosen = options["b_sanitize"]
         command += ["-fsanitize=" + (chosen if isinstance(chosen, str) else ",".join(chosen))]
     command += [*options["cpp_args"], str(source), "-o", str(program), *options["cpp_link_args"]]
-    if "<dynmsg/query" in source.read_text():
+    if re.search(r"<dynmsg/(query\w*|rules)\.hpp>", source.read_text()):
         folder = build / "runtime/query"
         command += [f"-L{folder}", f"-Wl,-rpath,{folder}", "-ldynmsg-query"]
     return command + [f"-L{build}", f"-Wl,-rpath,{build}", "-ldynmsg", *fmt["link_args"]]
@@ -156,7 +161,7 @@ def cpp_failures(page: Path, build: Path) -> list[str]:
                 promises.append((number, promise[1].strip()))
     if not body:
         return []
-    with samples_copy() as folder:
+    with samples_copy(page, build) as folder:
         source, program = folder.parent / "examples.cpp", folder.parent / "examples"
         lines = [*includes, "void examples() {", *body, "}", "int main() { examples(); }", ""]
         source.write_text("\n".join(lines))
@@ -193,6 +198,11 @@ def failures_of(page: Path, build: Path) -> list[str]:
         return console_failures(page, build) + cpp_failures(page, build) + excerpt_failures(page)
     except (ValueError, subprocess.TimeoutExpired) as error:
         return [f"{page}: {error}"]
+    except subprocess.CalledProcessError as error:
+        if error.returncode != SKIPPED:
+            return [f"{page}: {error}"]
+        print(f"skipped: the examples of {page.name}")
+        return []
 
 
 def main() -> int:

@@ -28,7 +28,7 @@ cli_tests = [
   'stats',
   'text_edit',
 ]
-cli_tests += query_enabled ? ['select'] : []
+cli_tests += query_enabled ? ['rules', 'select'] : []
 
 python = find_program('python3', required: get_option('tests'))
 if python.found()
@@ -39,7 +39,7 @@ if python.found()
       args: ['-B', files(name + '_test.py')],
       depends: [dynmsg_cli, example_programs],
       env: {'DYNMSG_PROGRAM': dynmsg_cli.full_path()},
-      suite: name in ['cores', 'plugin_host', 'select'] ? 'threads' : [],
+      suite: name in ['cores', 'plugin_host', 'rules', 'select'] ? 'threads' : [],
       timeout: 600,
     )
   endforeach

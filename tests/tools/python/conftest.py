@@ -3,6 +3,7 @@
 import doctest
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -50,6 +51,17 @@ def stored(tmp_path):
         return tmp_path / "records.tfrecord", messages[0].type()
 
     return store
+
+
+@pytest.fixture
+def rules_folder(tmp_path):
+    """The test's folder, with validate.proto and signup.proto in it."""
+    program = os.environ.get("DYNMSG_PROGRAM", ROOT / "build/tools/cli/dynmsg")
+    status = subprocess.run([ROOT / "tools/dev/rules-schemas", program, tmp_path]).returncode
+    if status == 77:
+        pytest.skip("validate.proto is missing")
+    assert status == 0
+    return tmp_path
 
 
 @pytest.fixture

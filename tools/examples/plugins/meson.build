@@ -5,7 +5,13 @@ if not protoc.found() or not xxd.found()
 endif
 
 plugin_example = [
-  executable('plugin_host', 'host.cpp', 'router.cpp', dependencies: [dynmsg_dep, threads_dep, dependency('dl')]),
+  executable(
+    'plugin_host',
+    'host.cpp',
+    'router.cpp',
+    cpp_args: query_enabled ? '-DDYNMSG_HAS_QUERY' : [],
+    dependencies: [query_enabled ? dynmsg_query_dep : dynmsg_dep, threads_dep, dependency('dl')],
+  ),
 ]
 
 # The till stays with version 1 of pricing.proto.

@@ -2,9 +2,12 @@
 
 #include <dlfcn.h>
 
+#include <functional>
+
 #include <fmt/format.h>
 
 #include <dynmsg/c_bridge.hpp>
+#include <dynmsg/rules.hpp>
 
 #include "plugin.h"
 
@@ -12,6 +15,26 @@ namespace {
 
 [[noreturn]] void fail(const std::string& message) {
   throw dynmsg::Exception({dynmsg::ErrorCode::invalid_argument, message});
+}
+
+/// Throws unless the message may be handed to a plugin.
+using Gate = std::function<void(dynmsg::MessageView)>;
+
+Gate gate_for([[maybe_unused]] const dynmsg::MessageType& type) {
+#ifdef DYNMSG_HAS_QUERY
+  return [validator = dynmsg::Validator::compile(type).value()](dynmsg::MessageView message) {
+    const auto violations = validator.validate(message, {.max_violations = 1}).value();
+    if (violations.empty()) return;
+    const dynmsg::Violation& first = violations.front();
+    throw dynmsg::Exception({dynmsg::ErrorCode::invalid_argument,
+                             fmt::format("{} [{}]", first.message, first.rule_id),
+                             {.path = first.path}});
+  };
+#else
+  // Without dynmsg-query no rule can be applied, and none may be passed over.
+  if (type.schema().message("buf.validate.FieldRules")) fail("this host cannot apply rules");
+  return [](dynmsg::MessageView) {};
+#endif
 }
 
 }  // namespace
@@ -22,10 +45,12 @@ struct Router::Plugin {
   std::shared_ptr<void> library;
   plugin_info info;
   dynmsg::Schema schema;
+  std::map<std::string_view, Gate> gates{};  ///< For each type that it takes.
 
   [[nodiscard]] dynmsg::DynamicMessage answer(const dynmsg::DynamicMessage& message) const {
     // The sender may have another version of the type.
     const auto own = message.convert_to(schema.message(message.type().full_name()).value()).value();
+    gates.at(message.type().full_name())(own.view());
     dynmsg_message* handle = nullptr;
     dynmsg_error* error =
         info.handle(dynmsg::lend_to_c(schema), dynmsg::lend_to_c(own.view()), &handle);
@@ -45,8 +70,8 @@ void Router::load(const std::filesystem::path& file) {
 
   const std::string_view set(static_cast<const char*>(info.descriptor_set),
                              info.descriptor_set_size);
-  const auto plugin = std::make_shared<const Plugin>(
-      Plugin{library, info, dynmsg::Schema::from_bytes(set).value()});
+  const auto plugin =
+      std::make_shared<Plugin>(Plugin{library, info, dynmsg::Schema::from_bytes(set).value()});
 
   // Only this thread changes the routes, so it reads them without the lock.
   Routes routes = routes_;
@@ -56,6 +81,7 @@ void Router::load(const std::filesystem::path& file) {
   for (const char* const* type = info.takes; *type != nullptr; ++type) {
     const auto [route, added] = routes.emplace(*type, plugin);
     if (!added) fail(fmt::format("{} takes {} already", route->second->info.name, *type));
+    plugin->gates[*type] = gate_for(plugin->schema.message(*type).value());
   }
   registry_.put(info.name, plugin->schema).value();
   const std::scoped_lock lock(mutex_);

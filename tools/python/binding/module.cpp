@@ -179,5 +179,6 @@ NB_MODULE(_core, module) {
   bind_paths(module);
   bind_carried(module);
   bind_queries(module);
+  bind_rules(module);
   bind_streams(module);
 }

@@ -122,6 +122,7 @@ void bind_formats(nb::module_& module);
 void bind_paths(nb::module_& module);
 void bind_carried(nb::module_& module);
 void bind_queries(nb::module_& module);
+void bind_rules(nb::module_& module);
 void bind_streams(nb::module_& module);
 
 }  // namespace dynmsg::python

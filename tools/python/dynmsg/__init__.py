@@ -31,6 +31,7 @@ from .carried import Channel, mcap_channels
 from .comparison import Difference, diff
 from .errors import DataError, Error, FileError, NotFoundError, TypeMismatchError
 from .records import read_records
+from .rules import Validator, Violation
 
 __all__ = [
     "ArrowStream",
@@ -52,6 +53,8 @@ __all__ = [
     "SchemaBuilder",
     "Tally",
     "TypeMismatchError",
+    "Validator",
+    "Violation",
     "diff",
     "from_dict",
     "from_json",

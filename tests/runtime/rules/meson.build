@@ -1,0 +1,26 @@
+if not query_enabled or meson.is_cross_build()
+  subdir_done()
+endif
+
+foreach name, program : {
+  'rules_c': executable(
+    'c_rules_test',
+    'c_rules_test.c',
+    dependencies: dynmsg_query_dep,
+    override_options: ['warning_level=3', 'optimization=0'],
+  ),
+  'rules_random': executable(
+    'rules_runner',
+    'runner.cpp',
+    dependencies: [dynmsg_query_dep, threads_dep],
+    override_options: ['optimization=0'],
+  ),
+}
+  test(
+    name,
+    find_program('run'),
+    args: [dynmsg_cli, program, name.substring(6)],
+    suite: name == 'rules_random' ? 'threads' : [],
+    timeout: 600,
+  )
+endforeach

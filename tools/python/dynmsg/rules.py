@@ -1,0 +1,45 @@
+"""Validation by the `buf.validate` options of a schema."""
+
+from dataclasses import dataclass
+
+from ._core import CompiledRules, DynamicMessage, MessageType
+
+
+@dataclass(frozen=True)
+class Violation:
+    """A rule that a message breaks. With `for_key`, it is about the map key that ends the path."""
+
+    path: str
+    rule_id: str
+    message: str
+    for_key: bool = False
+
+
+class Validator:
+    """The rules of a type and of all types that it reaches. Threads may share it."""
+
+    def __init__(self, type: MessageType, max_cost: int | None = None) -> None:
+        self._arguments = (type, max_cost)
+        self._rules = CompiledRules(type, max_cost)
+
+    @classmethod
+    def compile(cls, type: MessageType, *, max_cost: int | None = None) -> "Validator":
+        """Raises on a rule that is wrong. `max_cost` bounds the steps of one validation."""
+        return cls(type, max_cost)
+
+    @property
+    def has_rules(self) -> bool:
+        """If false, every message is valid."""
+        return self._rules.has_rules()
+
+    @property
+    def older_rules(self) -> list[str]:
+        """The elements that have only the older `validate.rules`, which are not applied."""
+        return self._rules.older_rules()
+
+    def validate(self, message: DynamicMessage, *, max_violations: int = 1000) -> list[Violation]:
+        """Empty if the message is valid. Raises if an expression fails or passes a limit."""
+        return [Violation(*parts) for parts in self._rules.validate(message, max_violations)]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Validator, self._arguments
