@@ -38,6 +38,8 @@ class NativeCheck {
   virtual ~NativeCheck() = default;
 
   [[nodiscard]] virtual bool passes(const Value& value, Context& context) const = 0;
+  /// For a field as its message stores it. False also if telling takes a `Context`.
+  [[nodiscard]] virtual bool passes_stored(const Cell& /*cell*/) const { return false; }
   /// True only if every element passes. False also if there is no faster way than to try each.
   [[nodiscard]] virtual bool passes_all(const ListView& /*list*/) const { return false; }
 };

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -101,6 +102,15 @@ class NumberCheck final : public NativeCheck {
 
   bool passes(const Value& value, Context& /*context*/) const override {
     return allows(read(value));
+  }
+
+  bool passes_stored(const Cell& cell) const override {
+    if constexpr (std::is_floating_point_v<T>) {
+      using Bits = std::conditional_t<std::is_same_v<T, float>, std::uint32_t, std::uint64_t>;
+      return allows(std::bit_cast<T>(static_cast<Bits>(cell.bits)));
+    } else {
+      return allows(static_cast<T>(cell.bits));
+    }
   }
 
   bool passes_all(const ListView& list) const override {

@@ -111,6 +111,7 @@ std::optional<std::vector<Pattern::Run>> Pattern::read_runs(std::string_view exp
 }
 
 bool Pattern::matches_greedily(std::string_view text) const {
+  if (!runs_) return false;
   std::size_t at = 0;
   for (const Run& run : *runs_) {
     const std::size_t start = at;
@@ -122,7 +123,7 @@ bool Pattern::matches_greedily(std::string_view text) const {
 }
 
 bool Pattern::matches(std::string_view text, cel::Frame& frame) const {
-  if (runs_ && matches_greedily(text)) return true;
+  if (matches_greedily(text)) return true;
   // At worst RE2 follows every instruction for every byte.
   frame.charge(16 + text.size() * (1 + static_cast<std::uint64_t>(regex_->ProgramSize()) / 8));
   return RE2::PartialMatch(re2::StringPiece(text.data(), text.size()), *regex_);

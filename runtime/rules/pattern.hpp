@@ -25,6 +25,8 @@ class Pattern {
 
   /// Whether a part of the text matches. What RE2 has to do is charged to the frame.
   [[nodiscard]] bool matches(std::string_view text, cel::Frame& frame) const;
+  /// Without RE2. It never backtracks, so only a match is certain; such a text is ASCII.
+  [[nodiscard]] bool matches_greedily(std::string_view text) const;
 
  private:
   struct Run {
@@ -35,8 +37,6 @@ class Pattern {
 
   /// Nothing unless the whole expression is such runs.
   [[nodiscard]] static std::optional<std::vector<Run>> read_runs(std::string_view expression);
-  /// It never backtracks, so only a match is certain.
-  [[nodiscard]] bool matches_greedily(std::string_view text) const;
 
   std::shared_ptr<const re2::RE2> regex_;
   std::optional<std::vector<Run>> runs_;

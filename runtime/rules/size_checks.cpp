@@ -83,6 +83,10 @@ class ListCheck final : public NativeCheck {
            (!must_be_unique_ || are_distinct(list.size(), element, context.frame.arena) == true);
   }
 
+  bool passes_stored(const Cell& cell) const override {
+    return sizes_.holds(cell.size) && !must_be_unique_;
+  }
+
  private:
   SizeRange sizes_;
   bool must_be_unique_ = false;

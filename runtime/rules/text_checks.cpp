@@ -107,16 +107,37 @@ class TextCheck final : public NativeCheck {
 
   bool passes(const Value& value, Context& context) const override {
     const auto text = value.as<std::string_view>();
-    if (!bytes_.holds(text.size()) || !has_allowed_length(text)) return false;
-    if (format_ != nullptr && !format_(text)) return false;
-    if (has_parts_ && !has_parts(text)) return false;
-    if (!choices_.allows_all() && !choices_.allows(text)) return false;
-    return !pattern_ || ((!is_bytes_ || cel::valid_prefix(text) == text.size()) &&
-                         pattern_->matches(text, context.frame));
+    return has_allowed_length(text) && has_allowed_content(text) &&
+           (!pattern_ || ((!is_bytes_ || cel::valid_prefix(text) == text.size()) &&
+                          pattern_->matches(text, context.frame)));
+  }
+
+  bool passes_stored(const Cell& cell) const override { return passes_text(cell.text()); }
+
+  bool passes_all(const ListView& list) const override {
+    for (std::size_t index = 0; index < list.size(); ++index) {
+      if (!passes_text(list[index].as<std::string_view>())) return false;
+    }
+    return true;
   }
 
  private:
-  [[nodiscard]] bool has_allowed_length(std::string_view text) const {
+  [[nodiscard, gnu::always_inline]] bool passes_text(std::string_view text) const {
+    return (!pattern_ || pattern_->matches_greedily(text)) && has_allowed_length(text) &&
+           has_allowed_content(text);
+  }
+
+  [[nodiscard, gnu::always_inline]] bool has_allowed_content(std::string_view text) const {
+    return (!has_parts_ || has_parts(text)) && (choices_.allows_all() || is_chosen(text)) &&
+           (format_ == nullptr || format_(text));
+  }
+
+  [[nodiscard, gnu::noinline]] bool is_chosen(std::string_view text) const {
+    return choices_.allows(text);
+  }
+
+  [[nodiscard, gnu::always_inline]] bool has_allowed_length(std::string_view text) const {
+    if (!bytes_.holds(text.size())) return false;
     // The size settles it for most: there is a character at the start, and none is under a byte.
     if (text.size() <= characters_.most &&
         characters_.least <= std::min<std::size_t>(text.size(), 1)) {
@@ -125,7 +146,7 @@ class TextCheck final : public NativeCheck {
     return characters_.holds(cel::count_characters(text));
   }
 
-  [[nodiscard]] bool has_parts(std::string_view text) const {
+  [[nodiscard, gnu::noinline]] bool has_parts(std::string_view text) const {
     return text.starts_with(prefix_) && text.ends_with(suffix_) && contains_text(text, needed_) &&
            !(refused_ && contains_text(text, *refused_));
   }

@@ -1,11 +1,11 @@
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <dynmsg/format.hpp>
 #include <dynmsg/rules.hpp>
@@ -61,8 +61,11 @@ class Validation {
 
  private:
   bool check_message(const MessageRules& rules, MessageView message, const Step* place) {
+    // Equal types store their fields alike.
+    const Message* const data = std::bit_cast<Source>(message).data;
     for (const FieldRules& field : rules.fields) {
-      if (!message.has(field.field)) {
+      const FieldLayout& layout = layout_of(std::bit_cast<const FieldDef*>(field.field));
+      if (!layout.is_set_in(data)) {
         if (field.is_required) {
           const Step step{place, field.field};
           if (!report(&step, "required", "value is required")) return false;
@@ -70,10 +73,12 @@ class Validation {
         }
         if (field.only_if_set) continue;
       }
-      const Value value = message.get(field.field);
-      const Step step{place, field.field};
-      if (!check_value(field.whole, value, step)) return false;
-      if ((field.elements || field.keys) && !check_parts(field, value, place)) return false;
+      const ValueRules& whole = field.whole;
+      if (!(whole.is_all_native && whole.native->passes_stored(layout.cell_in(data))) &&
+          !check_whole(field, message, place)) {
+        return false;
+      }
+      if ((field.elements || field.keys) && !check_parts(field, message, place)) return false;
     }
     for (const CelRule& rule : rules.expressions) {
       if (!apply(rule, cel::from_message(message, rules.form), place)) return false;
@@ -88,7 +93,14 @@ class Validation {
     return true;
   }
 
-  bool check_parts(const FieldRules& rules, const Value& container, const Step* place) {
+  [[gnu::noinline]] bool check_whole(const FieldRules& rules, MessageView message,
+                                     const Step* place) {
+    return check_value(rules.whole, message.get(rules.field), {place, rules.field});
+  }
+
+  [[gnu::noinline]] bool check_parts(const FieldRules& rules, MessageView message,
+                                     const Step* place) {
+    const Value container = message.get(rules.field);
     const auto check = [&](const ValueRules* part, const Value& value, const Step& step) {
       return part == nullptr || (part->ignored && is_zero(value, *part->ignored)) ||
              check_value(*part, value, step);
@@ -183,12 +195,12 @@ class Validation {
       found_.back().path.append(place != nullptr ? "." : "").append(oneof.name);
       return goes_on;
     }
-    std::vector<std::string_view> names;
-    names.reserve(oneof.fields.size());
-    for (const Field field : oneof.fields) names.push_back(field.name());
+    std::string names;
+    for (const Field field : oneof.fields)
+      names.append(names.empty() ? "" : ", ").append(field.name());
     return report(place, "message.oneof",
-                  has_several ? fmt::format("only one of {} can be set", fmt::join(names, ", "))
-                              : fmt::format("one of {} must be set", fmt::join(names, ", ")));
+                  has_several ? fmt::format("only one of {} can be set", names)
+                              : fmt::format("one of {} must be set", names));
   }
 
   [[noreturn, gnu::cold]] static void fail_at(const Step* place, const Error& error) {
