@@ -34,6 +34,7 @@ CurlLibrary load_curl() {
   find_function(library, "easy_pause", functions.easy_pause);
   find_function(library, "easy_strerror", functions.easy_strerror);
   find_function(library, "multi_init", functions.multi_init);
+  find_function(library, "multi_fdset", functions.multi_fdset);
   find_function(library, "multi_cleanup", functions.multi_cleanup);
   find_function(library, "multi_add_handle", functions.multi_add_handle);
   find_function(library, "multi_remove_handle", functions.multi_remove_handle);
@@ -47,6 +48,10 @@ CurlLibrary load_curl() {
   decltype(&curl_global_init) global_init = nullptr;
   find_function(library, "global_init", global_init);
   if (global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) fail_to_load("fails to start");
+  decltype(&curl_version_info) version_info = nullptr;
+  find_function(library, "version_info", version_info);
+  const unsigned version = version_info(CURLVERSION_FIRST)->version_num;
+  functions.loses_reply_at_reset = version >= 0x075800 && version < 0x080100;
   return functions;
 }
 

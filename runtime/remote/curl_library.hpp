@@ -13,6 +13,7 @@ struct CurlLibrary {
   decltype(&curl_easy_pause) easy_pause;
   decltype(&curl_easy_strerror) easy_strerror;
   decltype(&curl_multi_init) multi_init;
+  decltype(&curl_multi_fdset) multi_fdset;
   decltype(&curl_multi_cleanup) multi_cleanup;
   decltype(&curl_multi_add_handle) multi_add_handle;
   decltype(&curl_multi_remove_handle) multi_remove_handle;
@@ -22,6 +23,9 @@ struct CurlLibrary {
   decltype(&curl_multi_info_read) multi_info_read;
   decltype(&curl_slist_append) slist_append;
   decltype(&curl_slist_free_all) slist_free_all;
+  /// From 7.88 to 8.0, it drops the part of an HTTP/2 reply that it reads together with a reset of
+  /// the stream. A server sends one when it ends a call before the request has ended.
+  bool loses_reply_at_reset;
 };
 
 /// Throws if libcurl is not installed.

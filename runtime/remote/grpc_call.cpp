@@ -137,6 +137,12 @@ class GrpcCall::State {
       if (status && status->code == 0 && received_ != response.body.size()) {
         return end({grpc_code::internal, "the last reply was cut off"});
       }
+      // The only reply of a method is either there or missed.
+      if (transfer_->may_have_lost_reply() && (!status || (status->code == 0 && server_streams_))) {
+        return end({grpc_code::unknown,
+                    "the server ended the call before the last request, and libcurl before 8.1 can "
+                    "then lose its status or last replies"});
+      }
       if (status) return end(std::move(*status));
       if (transfer_->has_ended()) return end(status_of_failure());
       transfer_->advance();

@@ -75,9 +75,11 @@ class ReflectionClient {
         answer_(new_message("Answer")),
         set_(new_message("Set")) {}
 
-  /// Nothing if the server lacks this version of reflection.
+  /// Nothing if the server lacks this version of reflection. It ends the stream at once, since a
+  /// refusal of an open one can get lost in libcurl.
   std::optional<std::vector<std::string>> list_services() {
     ask("services", "*");
+    call_.finish_sending();
     if (!receive_answer()) {
       if (call_.status().code == remote::grpc_code::unimplemented) return std::nullopt;
       fail_with_status();
@@ -88,6 +90,7 @@ class ReflectionClient {
     for (const Value service : answer_.get<MessageView>("services").list("services")) {
       names.emplace_back(service.as<MessageView>().get<std::string_view>("name"));
     }
+    static_cast<void>(call_.receive());  // The server sees a call that ends well.
     return names;
   }
 
@@ -226,9 +229,9 @@ std::string fetch_symbol(ReflectionClient& client, const std::vector<std::string
 
 std::string fetch_set(const remote::Endpoint& endpoint, std::string_view symbol) {
   for (const std::string_view version : {"v1", "v1alpha"}) {
-    ReflectionClient client(endpoint, version);
-    std::optional<std::vector<std::string>> services = client.list_services();
+    auto services = ReflectionClient(endpoint, version).list_services();
     if (!services) continue;
+    ReflectionClient client(endpoint, version);
     // In a fixed order, the same server gives the same bytes.
     std::sort(services->begin(), services->end());
     if (!symbol.empty()) return fetch_symbol(client, *services, symbol);

@@ -1,5 +1,11 @@
 #include "runtime/remote/transfer.hpp"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/select.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <charconv>
 #include <new>
@@ -15,6 +21,7 @@ using namespace std::chrono_literals;
 
 constexpr long connect_seconds = 30;
 constexpr std::size_t most_idle_steps = 100;
+constexpr std::size_t most_corked_bytes = std::size_t{32} << 10;
 constexpr std::size_t most_header_bytes = std::size_t{256} << 10;
 
 std::string_view without_space(std::string_view text) {
@@ -74,6 +81,7 @@ Transfer::Transfer(const Endpoint& endpoint, std::string_view path,
   set_headers(headers);
   set_tls();
   set_callbacks();
+  set_socket_callbacks();
   if (curl().multi_add_handle(multi_.get(), easy_.get()) != CURLM_OK) throw std::bad_alloc();
 }
 
@@ -133,14 +141,17 @@ void Transfer::set_callbacks() {
     const std::optional<std::size_t> count = transfer.body_({data, size});
     transfer.is_paused_ = !count;
     transfer.idle_steps_ = 0;
+    transfer.sent_bytes_ += count.value_or(0);
     transfer.has_sent_all_ = count == 0U;
     if (transfer.has_sent_all_) transfer.wake();
     return count.value_or(CURL_READFUNC_PAUSE);
   };
   // libcurl would by itself repeat a request whose stream was refused.
   const auto on_connected = [](void* self, char*, char*, int, int) -> int {
-    const bool is_again = std::exchange(static_cast<Transfer*>(self)->is_connected_, true);
-    return is_again ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
+    Transfer& transfer = *static_cast<Transfer*>(self);
+    if (std::exchange(transfer.is_connected_, true)) return CURL_PREREQFUNC_ABORT;
+    if (transfer.body_) transfer.cork(true);
+    return CURL_PREREQFUNC_OK;
   };
   set(CURLOPT_HEADERFUNCTION, +on_header);
   set(CURLOPT_WRITEFUNCTION, +on_body);
@@ -152,6 +163,43 @@ void Transfer::set_callbacks() {
   }
 }
 
+void Transfer::set_socket_callbacks() {
+  const auto on_open = [](void* self, curl_socket_t socket, curlsocktype) -> int {
+    try {
+      static_cast<Transfer*>(self)->sockets_.push_back(socket);
+      return CURL_SOCKOPT_OK;
+    } catch (const std::bad_alloc&) {
+      return CURL_SOCKOPT_ERROR;
+    }
+  };
+  const auto on_close = [](void* self, curl_socket_t socket) -> int {
+    std::erase(static_cast<Transfer*>(self)->sockets_, socket);
+    return ::close(socket);
+  };
+  set(CURLOPT_SOCKOPTFUNCTION, +on_open);
+  set(CURLOPT_CLOSESOCKETFUNCTION, +on_close);
+  set(CURLOPT_SOCKOPTDATA, static_cast<void*>(this));
+  set(CURLOPT_CLOSESOCKETDATA, static_cast<void*>(this));
+}
+
+// A short request thereby leaves in one piece with its end, so a server that refuses it has no
+// cause to reset the stream.
+void Transfer::cork(bool holds_back) {
+  is_corked_ = holds_back;
+  const int value = holds_back ? 1 : 0;
+  for (const curl_socket_t socket : sockets_) {
+    ::setsockopt(socket, IPPROTO_TCP, TCP_CORK, &value, sizeof value);
+  }
+}
+
+bool Transfer::has_stopped_receiving() const {
+  if (sockets_.size() != 1 || sockets_[0] >= FD_SETSIZE) return false;
+  std::array<fd_set, 3> sets{};
+  int highest = -1;
+  curl().multi_fdset(multi_.get(), sets.data(), &sets[1], &sets[2], &highest);
+  return highest < 0;
+}
+
 bool Transfer::take_header(std::string_view line) {
   header_bytes_ += line.size();
   if (header_bytes_ > most_header_bytes) {
@@ -160,6 +208,7 @@ bool Transfer::take_header(std::string_view line) {
   }
   line = without_space(line);
   if (line.empty()) {
+    if (!response_.has_headers) header_count_ = response_.headers.size();
     response_.has_headers = response_.status >= 200;
   } else if (line.starts_with("HTTP/") && !response_.has_headers) {
     const std::string_view code = line.substr(line.find(' ') + 1);
@@ -199,9 +248,17 @@ void Transfer::advance() {
     curl().easy_pause(easy_.get(), CURLPAUSE_SEND);
     curl().easy_pause(easy_.get(), CURLPAUSE_CONT);
   }
+  const bool had_sent_all = has_sent_all_;
   int count = 0;
   if (curl().multi_perform(multi_.get(), &count) != CURLM_OK) return end(CURLE_OUT_OF_MEMORY);
   if (const CURLMsg* done = curl().multi_info_read(multi_.get(), &count)) end(done->data.result);
+  if (is_corked_ && (is_paused_ || has_sent_all_ || sent_bytes_ > most_corked_bytes)) cork(false);
+  if (!curl().loses_reply_at_reset || !body_ || !is_connected_ || had_sent_all) return;
+  // Only a reset ends a reply while its request goes on.
+  const bool has_trailers = response_.has_headers && response_.headers.size() > header_count_;
+  if (has_trailers || (is_paused_ && !has_ended_ && has_stopped_receiving())) {
+    has_ended_ = may_have_lost_reply_ = true;
+  }
 }
 
 void Transfer::wake() { curl().multi_wakeup(multi_.get()); }

@@ -55,6 +55,8 @@ class Transfer {
   [[nodiscard]] Response& response() { return response_; }
   [[nodiscard]] bool has_ended() const { return has_ended_; }
   [[nodiscard]] bool timed_out() const { return timed_out_; }
+  /// Whether the server has ended first, and libcurl may have lost the last of its reply.
+  [[nodiscard]] bool may_have_lost_reply() const { return may_have_lost_reply_; }
   /// Why the response did not arrive whole; empty if it did.
   [[nodiscard]] const std::string& failure() const { return failure_; }
 
@@ -64,6 +66,9 @@ class Transfer {
   void set_headers(const std::vector<Header>& headers);
   void set_tls();
   void set_callbacks();
+  void set_socket_callbacks();
+  void cork(bool holds_back);
+  [[nodiscard]] bool has_stopped_receiving() const;
   bool take_header(std::string_view line);
   void end(CURLcode outcome);
 
@@ -73,7 +78,12 @@ class Transfer {
   Response response_;
   std::string failure_;
   std::size_t header_bytes_ = 0;
-  std::size_t idle_steps_ = 0;  // Since bytes last moved.
+  std::size_t header_count_ = 0;  // Before the trailers.
+  std::size_t idle_steps_ = 0;    // Since bytes last moved.
+  std::size_t sent_bytes_ = 0;
+  std::vector<curl_socket_t> sockets_;  // One, once it is connected.
+  bool is_corked_ = false;
+  bool may_have_lost_reply_ = false;
   bool is_connected_ = false;
   bool is_paused_ = false;
   bool has_sent_all_ = false;

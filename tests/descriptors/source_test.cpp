@@ -188,8 +188,8 @@ TEST_CASE("source with an edition must keep the rules that protoc adds for it") 
   };
   for (const auto& [edition, body, cause] : cases) {
     CAPTURE(body);
-    CHECK_THAT(compile(fmt::format("edition = '{}'; {}", edition, body)).error().message(),
-               Catch::Contains(cause));
+    CHECK(contains(compile(fmt::format("edition = '{}'; {}", edition, body)).error().message(),
+                   cause));
   }
 }
 

@@ -85,6 +85,15 @@ class Faults(CliCase):
                 self.assertEqual(process.wait(), 1)
                 self.assertIn(saying, process.stderr.read())
 
+    def test_a_reset_right_behind_the_status_loses_nothing_in_silence(self):
+        call = ("call", self.server.address, "Desk/Echo", *DESK, "--framing", "lines")
+        for script, whole in [("refusedAtOnce", b"PERMISSION_DENIED"), ("doneAtOnce", b"Emma")]:
+            with self.start(*call, "-H", f"script: {script}") as process:
+                status, said = process.wait(), process.stdout.read() + process.stderr.read()
+            self.assertTrue(whole in said or (status == 1 and b"libcurl before 8.1" in said), said)
+        for _ in range(20):
+            self.assertIn("PERMISSION_DENIED", self.call("refusedAtOnce").err)
+
     def test_a_server_may_end_a_call_without_resetting_the_stream(self):
         call = ("call", self.server.address, "Desk/Echo", *DESK, "--framing", "lines")
         with self.start(*call, "-H", "script: twoReplies") as process:

@@ -45,6 +45,15 @@ const scripts = {
     begin(stream, {}, { "grpc-status": 3 }).end(frame(book));
     stream.on("wantTrailers", () => setTimeout(() => stream.close(), 50));
   },
+  // The same with the reset right behind, as Go's servers send it.
+  refusedAtOnce(stream) {
+    stream.respond({ ...grpcHeaders, "grpc-status": 7 }, { endStream: true });
+    stream.close();
+  },
+  doneAtOnce(stream) {
+    begin(stream).end(frame(book));
+    stream.on("wantTrailers", () => setImmediate(() => stream.close()));
+  },
   noReply: (stream) => begin(stream).end(),
   twoReplies: (stream) => begin(stream).end(Buffer.concat([frame(book), frame(book)])),
   noFrame: (stream) => begin(stream).end("<html>garbage</html>"),
