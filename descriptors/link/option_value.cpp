@@ -121,6 +121,7 @@ std::uint64_t OptionValueReader::enum_number(const FieldDef& field) {
     if (!type.closed || type.declares(static_cast<std::int32_t>(bits))) return bits;
   }
   std::vector<std::string_view> names;
+  names.reserve(type.values.size());
   for (const EnumValueDef& each : type.values) names.push_back(each.name);
   throw SyntaxError{
       first.text.data(),

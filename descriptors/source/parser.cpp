@@ -53,7 +53,8 @@ void Parser::recover(const SyntaxError& error) {
     if (tokens_.at(TokenKind::end)) gave_up_ = true;
     if (tokens_.at('}') && depth == 0 && depth_ > 0) return;
     if (tokens_.at('{')) ++depth;
-    if ((tokens_.at(';') && depth == 0) || (tokens_.at('}') && --depth <= 0)) {
+    if (tokens_.at('}')) --depth;
+    if ((tokens_.at(';') || tokens_.at('}')) && depth <= 0) {
       tokens_.next();
       // After an option's value in braces, the statement goes on.
       if (!tokens_.at(']') && !tokens_.at(',')) return;

@@ -171,7 +171,7 @@ void Tokenizer::next() noexcept {
   previous_ = current_;
   for (;;) {
     while (is_space(peek())) advance();
-    current_ = {TokenKind::symbol, {at_, 0}, line_, column(), 0};
+    current_ = {TokenKind::symbol, {at_, at_}, line_, column(), 0};
     if (peek() != '/') break;
     if (peek(1) == '/') {
       skip_line_comment(nullptr);

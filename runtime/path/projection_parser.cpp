@@ -215,8 +215,8 @@ struct ProjectionParser {
     if (input_end - at >= 10) [[likely]] {
       return read_varint<MaxBytes>(at, value);
     }
-    if (at < input_end && (value = load<std::uint8_t>(at)) < 0x80) {
-      ++at;
+    if (at < input_end && load<std::uint8_t>(at) < 0x80) {
+      value = load<std::uint8_t>(at++);
       return true;
     }
     const Varint last = read_last_varint(at, input_end);

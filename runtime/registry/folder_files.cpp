@@ -78,9 +78,8 @@ Result<FolderFiles> read_folder(const fs::path& folder, const FolderFiles& earli
       if (below.empty()) files.plugins[path.stem().string()].own[name] = text;
     }
   }
-  files.sources = sources == *earlier.sources
-                      ? earlier.sources
-                      : std::make_shared<const FileTexts>(std::move(sources));
+  files.sources = earlier.sources;
+  if (sources != *earlier.sources) files.sources = std::make_shared<FileTexts>(std::move(sources));
   for (auto& [name, inputs] : files.plugins) {
     if (files.sources->contains(inputs.own.begin()->first)) inputs.sources = files.sources;
   }

@@ -36,7 +36,9 @@ std::size_t class_length(std::string_view text) {
   const std::size_t first = text.starts_with("[^") ? 2 : 1;
   for (std::size_t at = first; at < text.size() && text[at] != '['; ++at) {
     if (text[at] == ']') return at == first ? 0 : at + 1;
-    if (text[at] == '\\' && !is_plain_escape(at++)) break;
+    if (text[at] != '\\') continue;
+    if (!is_plain_escape(at)) break;
+    ++at;
   }
   return 0;
 }
