@@ -19,8 +19,8 @@ foreach name, program : {
   test(
     name,
     find_program('run'),
-    args: [dynmsg_cli, program, name.substring(6)],
-    suite: name == 'rules_random' ? 'threads' : [],
+    # The whole sample would take minutes under a sanitizer.
+    args: [dynmsg_cli, program, name.substring(6), get_option('b_sanitize') == 'none' ? [] : '150'],
     timeout: 600,
   )
 endforeach

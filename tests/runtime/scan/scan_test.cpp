@@ -251,7 +251,7 @@ TEST_CASE("a wrong checksum is found among frames that are taken together") {
 TEST_CASE("what a job throws reaches the caller, and lack of memory names the record") {
   const Shards shards;
   Numbers all;
-  const auto throwing = [&](auto exception) {
+  const auto throwing = [&](const auto& exception) {
     return collecting(all, 4, [exception](int count) {
       if (count == 250) throw exception;
     });
