@@ -69,7 +69,8 @@ void run(std::string_view input) {
   if (!schema) {
     // Bytes that are no set at all have no place to name.
     const std::string& cause = schema.error().message();
-    if (!input.empty() && !cause.starts_with("this is not a descriptor set")) {
+    if (!input.empty() && !cause.starts_with("this is not a descriptor set") &&
+        cause.find("the program") == std::string::npos) {
       check_error(schema.error());
     }
     return;

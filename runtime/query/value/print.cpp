@@ -1,9 +1,11 @@
 #include "runtime/query/value/print.hpp"
 
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <iterator>
+#include <type_traits>
 #include <utility>
 
 #include <fmt/compile.h>
@@ -22,6 +24,13 @@ template <class Number>
 void append_number(std::string& out, Number number) {
   std::array<char, 32> digits;
   const char* end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), number);
+  if constexpr (std::is_same_v<Number, float>) {
+    // Newer versions of fmt give a float an exponent from 1e7, but a double only from 1e16.
+    if (double same_digits = 0; std::abs(number) >= 1e7F) {
+      std::from_chars(digits.data(), end, same_digits);
+      return append_number(out, same_digits);
+    }
+  }
   out.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
 }
 
