@@ -185,29 +185,31 @@ Result<void> RowWriter::append(std::string& out, MessageArg record, QueryArena& 
   auto key = keys_.begin();
   bool has_evaluated = false;
   for (const RowColumn& column : columns_) {
-    const detail::cel::Plan& plan = detail::cel::Plan::of(column.query);
-    QueryValue value;
-    if (plan.scalar != nullptr && plan.record_identity == detail::cel::identity_of(record)) {
-      value = plan.scalar->read(record);
-    } else {
-      const Result<QueryValue> evaluated = column.query.evaluate(record, arena, variables);
-      if (!evaluated) return fail(column, evaluated.error());
-      value = *evaluated;
-      has_evaluated = true;
-    }
     if (is_json) {
       hand_over();
       out += *key++;
     } else if (at > plain.data() + plain.size() - 2 * detail::cel::plain_cell_room) {
       hand_over();
     }
-    if (char* const end = write_plain_cell(at, value, format)) [[likely]] {
-      at = end;
-    } else {
-      hand_over();
-      const Result<void> written = append_cell(out, value, options_);
-      if (!written) return fail(column, written.error());
+    // A plain field's value has a path of its own, on which it stays in registers.
+    const detail::cel::Plan& plan = detail::cel::Plan::of(column.query);
+    char* end = nullptr;
+    if (plan.scalar != nullptr && plan.record_identity == detail::cel::identity_of(record)) {
+      end = write_plain_cell(at, plan.scalar->read(record), format);
     }
+    if (end == nullptr) {
+      const Result<QueryValue> value = column.query.evaluate(record, arena, variables);
+      if (!value) return fail(column, value.error());
+      has_evaluated = true;
+      end = write_plain_cell(at, *value, format);
+      if (end == nullptr) {
+        hand_over();
+        end = at;
+        const Result<void> written = append_cell(out, *value, options_);
+        if (!written) return fail(column, written.error());
+      }
+    }
+    at = end;
     *at = separator;
     at += int{!is_json};
   }
