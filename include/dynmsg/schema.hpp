@@ -49,6 +49,10 @@ class DYNMSG_API Schema {
   /// The same, with or without the comments and positions that its files have.
   [[nodiscard]] std::string to_bytes(SourceInfo source_info) const;
 
+  /// A schema with equal types, which parse and serialize by machine code that is made now.
+  /// Results and errors are the same. Where there can be no such code, it is this schema.
+  [[nodiscard]] Schema specialized() const;
+
  private:
   explicit Schema(const detail::SchemaData* data) noexcept;
   const detail::SchemaData* data_;

@@ -187,6 +187,11 @@ class DYNMSG_API MessageType : public detail::Element<detail::MessageDef> {
   [[nodiscard]] Result<DynamicMessage> parse(std::string_view bytes,
                                              const ParseOptions& options = {}) const;
 
+  /// As `Schema::specialized`, with code only for the types that this one reaches. It is this type
+  /// if so many bytes of input would not repay the time that making the code takes.
+  [[nodiscard]] MessageType specialized(std::uint64_t input_bytes = UINT64_MAX) const;
+  [[nodiscard]] bool has_machine_code() const noexcept;
+
   /// Whether the two, and all types that they reach, are defined alike. Their schemas may differ.
   /// Comments, file names, declaration order and options that change no bytes do not count.
   [[nodiscard]] bool operator==(const MessageType& other) const noexcept;

@@ -92,6 +92,12 @@ class Arena {
     end_ = room_end_;
   }
 
+  /// Where machine code finds the next free byte, and the end of the room.
+  [[nodiscard]] static constexpr std::size_t cursor_offset() noexcept {
+    return offsetof(Arena, cursor_);
+  }
+  [[nodiscard]] static constexpr std::size_t end_offset() noexcept { return offsetof(Arena, end_); }
+
  private:
   struct alignas(16) Chunk {
     Chunk* previous;

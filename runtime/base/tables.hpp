@@ -15,6 +15,8 @@
 namespace dynmsg::detail {
 
 struct MessageTable;
+struct ParseCall;
+struct WriteCall;
 
 struct PresenceMask {
   std::uint32_t word;
@@ -150,6 +152,11 @@ struct alignas(64) MessageTable {
   /// unpacked form that a list was not declared with.
   const ParseEntry* other_entries = nullptr;
   std::uint32_t other_entry_count = 0;
+
+  // Null unless the schema is specialized. Both take how many levels may follow below.
+  bool (*parse_code)(ParseCall*, Message*, const char* at, const char* limit,
+                     std::size_t levels) = nullptr;
+  char* (*write_code)(WriteCall*, const Message*, char* at, std::ptrdiff_t levels) = nullptr;
 };
 
 }  // namespace dynmsg::detail

@@ -12,6 +12,7 @@ configure_file(output: 'folders.hpp', configuration: folders)
 library_deps += dependency('dl')
 library_sources += files(
   'builder.cpp',
+  'specialized.cpp',
   'bundled.cpp',
   'describe.cpp',
   'option_messages.cpp',

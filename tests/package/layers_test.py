@@ -9,8 +9,8 @@ SOURCE = Path(__file__).resolve().parents[2]
 
 # From the lowest up. A new folder of the library needs a place here.
 RUNTIME = (
-    "message wire compare json text io schema stream scan path diff compat inspect report arrow "
-    "registry capi query rules remote"
+    "message wire compare specialize json text io schema stream scan path diff compat inspect "
+    "report arrow registry capi query rules remote"
 )
 LAYERS = ["include", "runtime/base"]
 LAYERS += [f"descriptors/{name}" for name in ("source", "input", "link", "layout")]

@@ -1,0 +1,1 @@
+library_sources += files('no_machine_code.cpp')
