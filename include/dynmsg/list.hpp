@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <type_traits>
+#include <vector>
 
 #include <dynmsg/export.hpp>
 #include <dynmsg/fwd.hpp>
@@ -35,6 +36,16 @@ class DYNMSG_API ListView {
   template <class T>
   [[nodiscard]] T get(std::size_t index) const {
     return get(index).as<T>();
+  }
+
+  /// A copy of the elements, which outlives the message if `T` is a number or `std::string`.
+  /// Throws as `Value::as` does.
+  template <class T>
+  [[nodiscard]] std::vector<T> to_vector() const {
+    std::vector<T> elements;
+    elements.reserve(size());
+    for (std::size_t index = 0; index < size(); ++index) elements.push_back(get<T>(index));
+    return elements;
   }
 
   /// The numbers in place. Throws unless `T` is the type that they are stored as: `bool`, `float`,

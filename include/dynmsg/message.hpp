@@ -6,6 +6,7 @@
 
 #include <dynmsg/export.hpp>
 #include <dynmsg/fwd.hpp>
+#include <dynmsg/lifetime.hpp>
 #include <dynmsg/vocabulary.hpp>
 
 namespace dynmsg {
@@ -57,34 +58,56 @@ class DYNMSG_API DynamicMessage : public detail::MessageWrites {
   /// Replaces the content by what `bytes` hold in wire format, reusing the memory.
   /// A failure leaves the message empty and usable.
   [[nodiscard]] Result<void> parse(std::string_view bytes, const ParseOptions& options = {});
+  template <detail::TemporaryString String>
+  [[nodiscard]] Result<void> parse(String&& bytes, const ParseOptions& options)
+      DYNMSG_WARN_OF_BORROWING(options) {
+    return parse(std::string_view(bytes), detail::without_borrowing(options));
+  }
   /// The bytes of memory that the message holds, spare room included.
   [[nodiscard]] std::size_t space_used() const noexcept;
 
-  [[nodiscard]] MessageView view() const& noexcept;
-  [[nodiscard]] MessageRef ref() &;
-  operator MessageView() const& noexcept { return view(); }
-  operator MessageRef() & { return ref(); }
+  [[nodiscard]] MessageView view() const& noexcept DYNMSG_LIFETIME_BOUND;
+  [[nodiscard]] MessageRef ref() & DYNMSG_LIFETIME_BOUND;
+  operator MessageView() const& noexcept DYNMSG_LIFETIME_BOUND { return view(); }
+  operator MessageRef() & DYNMSG_LIFETIME_BOUND { return ref(); }
 
   // The shared verbs that give views, restated so that they do not compile on a temporary. A
-  // `Value`, or a view taken through the `->` of a temporary `Result`, ends with the statement.
-  [[nodiscard]] Value get(const FieldArg& field) const { return MessageReads::get(field); }
-  template <class T>
+  // `Value`, a `std::string_view`, or a view taken through the `->` of a temporary `Result`, ends
+  // with the statement, and clang warns if one is kept.
+  [[nodiscard]] Value get(const FieldArg& field) const DYNMSG_LIFETIME_BOUND {
+    return MessageReads::get(field);
+  }
+  template <class T, std::enable_if_t<!detail::points_into_message<T>, int> = 0>
   [[nodiscard]] T get(const FieldArg& field) const& {
     return MessageReads::get<T>(field);
   }
-  [[nodiscard]] ListView list(const FieldArg& field) const& { return MessageReads::list(field); }
-  [[nodiscard]] MapView map(const FieldArg& field) const& { return MessageReads::map(field); }
-  [[nodiscard]] SetFields fields() const& noexcept { return MessageReads::fields(); }
-  [[nodiscard]] std::vector<UnknownField> unknown_fields() const& {
+  template <class T, std::enable_if_t<detail::points_into_message<T>, int> = 0>
+  [[nodiscard]] T get(const FieldArg& field) const& DYNMSG_LIFETIME_BOUND {
+    return MessageReads::get<T>(field);
+  }
+  template <class T = Value>
+  [[nodiscard]] Result<T> try_get(const FieldArg& field) const& {
+    return MessageReads::try_get<T>(field);
+  }
+  [[nodiscard]] ListView list(const FieldArg& field) const& DYNMSG_LIFETIME_BOUND {
+    return MessageReads::list(field);
+  }
+  [[nodiscard]] MapView map(const FieldArg& field) const& DYNMSG_LIFETIME_BOUND {
+    return MessageReads::map(field);
+  }
+  [[nodiscard]] SetFields fields() const& noexcept DYNMSG_LIFETIME_BOUND {
+    return MessageReads::fields();
+  }
+  [[nodiscard]] std::vector<UnknownField> unknown_fields() const& DYNMSG_LIFETIME_BOUND {
     return MessageReads::unknown_fields();
   }
-  MessageRef mutable_message(const FieldArg& field) & {
+  MessageRef mutable_message(const FieldArg& field) & DYNMSG_LIFETIME_BOUND {
     return MessageWrites::mutable_message(field);
   }
-  [[nodiscard]] ListRef mutable_list(const FieldArg& field) & {
+  [[nodiscard]] ListRef mutable_list(const FieldArg& field) & DYNMSG_LIFETIME_BOUND {
     return MessageWrites::mutable_list(field);
   }
-  [[nodiscard]] MapRef mutable_map(const FieldArg& field) & {
+  [[nodiscard]] MapRef mutable_map(const FieldArg& field) & DYNMSG_LIFETIME_BOUND {
     return MessageWrites::mutable_map(field);
   }
 
@@ -92,6 +115,8 @@ class DYNMSG_API DynamicMessage : public detail::MessageWrites {
   operator MessageView() const&& = delete;
   template <class T, class = std::enable_if_t<detail::is_view<T>>>
   void get(const FieldArg&) const&& = delete;
+  template <class T = Value, class = std::enable_if_t<detail::points_into_message<T>>>
+  void try_get(const FieldArg&) const&& = delete;
   void list(const FieldArg&) const&& = delete;
   void map(const FieldArg&) const&& = delete;
   void fields() const&& = delete;

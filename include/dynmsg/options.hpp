@@ -21,10 +21,17 @@ struct ParseOptions {
   bool allow_partial = false;
   /// Let large strings and bytes point into the input, which must then stay alive and unchanged
   /// until the message is cleared, parsed again or destroyed. A copy of the message borrows
-  /// nothing.
+  /// nothing, and `parse` borrows nothing from a temporary `std::string`.
   bool borrow = false;
   Limits limits{};
 };
+
+namespace detail {
+[[nodiscard]] constexpr ParseOptions without_borrowing(ParseOptions options) noexcept {
+  options.borrow = false;
+  return options;
+}
+}  // namespace detail
 
 /// How to write the wire format.
 struct SerializeOptions {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <dynmsg/export.hpp>
+#include <dynmsg/lifetime.hpp>
 #include <dynmsg/message.hpp>
 #include <dynmsg/options.hpp>
 #include <dynmsg/result.hpp>
@@ -47,6 +48,12 @@ class DYNMSG_API Projection {
   /// error of a full parse, and leaves the message empty. Throws if the message is of another type.
   [[nodiscard]] Result<void> parse(std::string_view bytes, DynamicMessage& message,
                                    const ParseOptions& options = {}) const;
+  template <detail::TemporaryString String>
+  [[nodiscard]] Result<void> parse(String&& bytes, DynamicMessage& message,
+                                   const ParseOptions& options) const
+      DYNMSG_WARN_OF_BORROWING(options) {
+    return parse(std::string_view(bytes), message, detail::without_borrowing(options));
+  }
 
  private:
   explicit Projection(std::shared_ptr<const detail::ProjectionPlan> plan) noexcept;

@@ -5,23 +5,52 @@
 #include <filesystem>
 #include <functional>
 #include <iosfwd>
+#include <iterator>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <dynmsg/export.hpp>
 #include <dynmsg/file_format.hpp>
+#include <dynmsg/lifetime.hpp>
 #include <dynmsg/message.hpp>
 #include <dynmsg/options.hpp>
 #include <dynmsg/result.hpp>
 
 namespace dynmsg {
 
+class MessageRange;
+
 namespace detail {
 struct ReaderAccess;
+
+/// Iterates once over a source whose `next_item` gives the next item, or null.
+template <class Source, class Item>
+class StreamIterator {
+ public:
+  using iterator_concept = std::input_iterator_tag;
+  using value_type = std::remove_const_t<Item>;
+  using difference_type = std::ptrdiff_t;
+
+  explicit StreamIterator(Source& source) : source_(&source), item_(source.next_item()) {}
+
+  Item& operator*() const noexcept { return *item_; }
+  Item* operator->() const noexcept { return item_; }
+  StreamIterator& operator++() {
+    item_ = source_->next_item();
+    return *this;
+  }
+  void operator++(int) { ++*this; }
+  bool operator==(std::default_sentinel_t /*end*/) const noexcept { return item_ == nullptr; }
+
+ private:
+  Source* source_;
+  Item* item_;
+};
 }  // namespace detail
 
 /// One record of a stream.
@@ -96,9 +125,11 @@ struct RecordReaderOptions {
 /// moved from throws.
 ///
 ///     auto reader = RecordReader::open("train.tfrecord.gz").value();
-///     while (auto record = reader.next().value()) use(record->bytes, reader.token());
+///     for (auto& record : reader) use(record.bytes, reader.token());
 class DYNMSG_API RecordReader {
  public:
+  using iterator = detail::StreamIterator<RecordReader, const Record>;
+
   /// Each fails if the input cannot be opened, or if the resumption token does not fit it.
   [[nodiscard]] static Result<RecordReader> open(const std::filesystem::path& path,
                                                  const RecordReaderOptions& options = {});
@@ -110,6 +141,12 @@ class DYNMSG_API RecordReader {
                                                         const RecordReaderOptions& options = {});
   [[nodiscard]] static Result<RecordReader> from_descriptor(
       int descriptor, const RecordReaderOptions& options = {});
+  /// The reader takes a temporary string over.
+  template <detail::TemporaryString String>
+  [[nodiscard]] static Result<RecordReader> from_bytes(String&& bytes,
+                                                       const RecordReaderOptions& options = {}) {
+    return from_string(std::forward<String>(bytes), options);
+  }
 
   RecordReader(RecordReader&& other) noexcept;
   RecordReader& operator=(RecordReader&& other) noexcept;
@@ -120,6 +157,16 @@ class DYNMSG_API RecordReader {
   /// empty. It may wait for the first bytes, leaves a fault to `next`, and does nothing once a
   /// record was read. `read` calls it. Returns the framing in use.
   Framing detect_framing(const std::optional<MessageType>& type);
+
+  /// The records that are left, as a range that can be read once. Each step is a `next`, and throws
+  /// its error. A record lasts until the next step.
+  [[nodiscard]] iterator begin() DYNMSG_LIFETIME_BOUND { return iterator(*this); }
+  [[nodiscard]] static std::default_sentinel_t end() noexcept { return {}; }
+  /// The same, decoded as by `read`. The range of a temporary reader takes that reader over.
+  [[nodiscard]] MessageRange messages(const MessageType& type, const DecodeOptions& options = {}) &
+      DYNMSG_LIFETIME_BOUND;
+  [[nodiscard]] MessageRange messages(const MessageType& type,
+                                      const DecodeOptions& options = {}) &&;
 
   /// The next record, or nothing at the end. A cut or damaged stream gives every record before
   /// the fault, and then on each call the same error, with the record's number and offset.
@@ -153,10 +200,39 @@ class DYNMSG_API RecordReader {
  private:
   class State;
   explicit RecordReader(std::unique_ptr<State> state) noexcept;
+  [[nodiscard]] static Result<RecordReader> from_string(std::string bytes,
+                                                        const RecordReaderOptions& options);
   [[nodiscard]] State& state() const;
+  [[nodiscard]] const Record* next_item();
   std::unique_ptr<State> state_;
 
+  friend iterator;
   friend detail::ReaderAccess;
+};
+
+/// The records that a reader has left, each decoded into the same message, which a loop may edit or
+/// move from. A step throws the error of `RecordReader::read`; a new loop goes on as `read` would.
+///
+///     for (auto& book : reader.messages(type)) use(book.get<std::string_view>("title"));
+class DYNMSG_API MessageRange {
+ public:
+  using iterator = detail::StreamIterator<MessageRange, DynamicMessage>;
+
+  [[nodiscard]] iterator begin() DYNMSG_LIFETIME_BOUND { return iterator(*this); }
+  [[nodiscard]] static std::default_sentinel_t end() noexcept { return {}; }
+
+ private:
+  MessageRange(RecordReader* reader, const MessageType& type, const DecodeOptions& options);
+  [[nodiscard]] DynamicMessage* next_item();
+
+  RecordReader* reader_;  // Null if the range owns it.
+  std::optional<RecordReader> owned_;
+  MessageType type_;
+  DynamicMessage message_;
+  DecodeOptions options_;
+
+  friend iterator;
+  friend RecordReader;
 };
 
 /// Takes one length-delimited message from the stream and no byte more, as Java's

@@ -6,12 +6,19 @@
 
 #include <dynmsg/error.hpp>
 #include <dynmsg/export.hpp>
+#include <dynmsg/lifetime.hpp>
 
 namespace dynmsg {
 
 namespace detail {
 [[noreturn]] DYNMSG_API void raise(const Error& error);
 [[noreturn]] DYNMSG_API void raise_no_error();
+
+/// Values that are themselves a yes or a no.
+template <class T>
+inline constexpr bool is_answer = std::is_same_v<T, bool> || std::is_pointer_v<T>;
+template <class T>
+inline constexpr bool is_answer<std::optional<T>> = true;
 }  // namespace detail
 
 template <class T>
@@ -33,7 +40,7 @@ class [[nodiscard]] Result<void> {
     if (error_) detail::raise(*error_);
   }
   /// Lives as long as the result. Throws `Exception` if there is no error.
-  [[nodiscard]] const Error& error() const {
+  [[nodiscard]] const Error& error() const DYNMSG_LIFETIME_BOUND {
     if (!error_) detail::raise_no_error();
     return *error_;
   }
@@ -53,27 +60,33 @@ class [[nodiscard]] Result {
   Result(const Error& error) noexcept : status_(error) {}
 
   [[nodiscard]] bool has_value() const noexcept { return status_.has_value(); }
-  explicit operator bool() const noexcept { return has_value(); }
+  explicit operator bool() const& noexcept { return has_value(); }
+  /// `while (reader.read(message))` would never end, since reaching the end is no error.
+  [[deprecated("this only tests for an error: add .value(), or .has_value()")]] explicit
+  operator bool() const&& noexcept requires detail::is_answer<T> {
+    return has_value();
+  }
+  [[nodiscard]] bool operator!() const noexcept { return !has_value(); }
 
-  T& value() & {
+  T& value() & DYNMSG_LIFETIME_BOUND {
     status_.value();
     return *value_;
   }
-  const T& value() const& {
+  const T& value() const& DYNMSG_LIFETIME_BOUND {
     status_.value();
     return *value_;
   }
   /// Returns by value, so that nothing refers into a temporary result.
   T value() && { return std::move(value()); }
 
-  T& operator*() & { return value(); }
-  const T& operator*() const& { return value(); }
+  T& operator*() & DYNMSG_LIFETIME_BOUND { return value(); }
+  const T& operator*() const& DYNMSG_LIFETIME_BOUND { return value(); }
   T operator*() && { return std::move(value()); }
-  T* operator->() { return &value(); }
-  const T* operator->() const { return &value(); }
+  T* operator->() DYNMSG_LIFETIME_BOUND { return &value(); }
+  const T* operator->() const DYNMSG_LIFETIME_BOUND { return &value(); }
 
   /// Lives as long as the result. Throws `Exception` if there is no error.
-  [[nodiscard]] const Error& error() const { return status_.error(); }
+  [[nodiscard]] const Error& error() const DYNMSG_LIFETIME_BOUND { return status_.error(); }
 
  private:
   Result<void> status_;

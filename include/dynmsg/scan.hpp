@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <iterator>
 #include <memory>
 #include <optional>
 #include <set>
@@ -13,6 +14,7 @@
 
 #include <dynmsg/export.hpp>
 #include <dynmsg/file_format.hpp>
+#include <dynmsg/lifetime.hpp>
 #include <dynmsg/message.hpp>
 #include <dynmsg/projection.hpp>
 #include <dynmsg/record_reader.hpp>
@@ -167,6 +169,8 @@ struct ScanWork {
 /// Using a scan that was moved from throws.
 class DYNMSG_API Scan {
  public:
+  using iterator = detail::StreamIterator<Scan, const ScanRecord>;
+
   /// Opens no input yet. Fails if the resumption token names an input that is not there, or if the
   /// options do not go together.
   [[nodiscard]] static Result<Scan> open(std::vector<ScanInput> inputs, ScanOptions options = {});
@@ -191,6 +195,10 @@ class DYNMSG_API Scan {
   [[nodiscard]] Result<bool> advance(const ScanWork& work);
   /// The next record, or null at the end. It starts no thread and copies nothing.
   [[nodiscard]] Result<const ScanRecord*> next();
+  /// The records that are left, as a range that can be read once. Each step is a `next`, and throws
+  /// its error.
+  [[nodiscard]] iterator begin() DYNMSG_LIFETIME_BOUND { return iterator(*this); }
+  [[nodiscard]] static std::default_sentinel_t end() noexcept { return {}; }
 
   /// Resumes after the last record that was committed or given. For the first input it is the
   /// token of a `RecordReader`, and it may be stored as that may.
@@ -206,7 +214,10 @@ class DYNMSG_API Scan {
   class State;
   explicit Scan(std::unique_ptr<State> state) noexcept;
   [[nodiscard]] State& state() const;
+  [[nodiscard]] const ScanRecord* next_item() { return next().value(); }
   std::unique_ptr<State> state_;
+
+  friend iterator;
 };
 
 }  // namespace dynmsg

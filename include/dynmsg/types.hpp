@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -8,6 +10,7 @@
 
 #include <dynmsg/export.hpp>
 #include <dynmsg/fwd.hpp>
+#include <dynmsg/lifetime.hpp>
 #include <dynmsg/options.hpp>
 #include <dynmsg/result.hpp>
 
@@ -47,6 +50,17 @@ struct Comments {
   std::string_view trailing;
 };
 
+/// Numbers of fields or of enum values, as `.proto` source states them: with both ends.
+struct NumberRange {
+  std::int32_t first = 0;
+  std::int32_t last = 0;
+
+  [[nodiscard]] bool contains(std::int32_t number) const noexcept {
+    return first <= number && number <= last;
+  }
+  [[nodiscard]] bool operator==(const NumberRange& other) const = default;
+};
+
 namespace detail {
 
 /// What every element of a schema offers.
@@ -59,7 +73,7 @@ class DYNMSG_API Element {
   [[nodiscard]] std::string_view full_name() const noexcept;
   [[nodiscard]] Comments comments() const noexcept;
   /// The element's options as a `google.protobuf.FieldOptions` or the like. A custom option is
-  /// an extension field of it.
+  /// an extension field of it. Each call makes a new message, which its strings point into.
   [[nodiscard]] DynamicMessage options() const;
   /// The file that declares the element.
   [[nodiscard]] SchemaFile file() const noexcept;
@@ -93,6 +107,13 @@ class DYNMSG_API EnumType : public detail::Element<detail::EnumDef> {
   [[nodiscard]] std::optional<EnumValue> find_value(std::int32_t number) const noexcept;
   /// Whether fields of this type hold only declared numbers.
   [[nodiscard]] bool is_closed() const noexcept;
+  /// In declaration order. Each call reads them from the file's descriptor.
+  [[nodiscard]] std::vector<NumberRange> reserved_ranges() const;
+  [[nodiscard]] std::vector<std::string_view> reserved_names() const;
+
+  /// Whether the two have the same full name and values, and are both open or both closed. Their
+  /// schemas and the order of their values may differ.
+  [[nodiscard]] bool operator==(const EnumType& other) const noexcept;
 
  private:
   using Element::Element;
@@ -180,12 +201,22 @@ class DYNMSG_API MessageType : public detail::Element<detail::MessageDef> {
   [[nodiscard]] std::vector<MessageType> nested_messages() const;
   [[nodiscard]] std::vector<EnumType> nested_enums() const;
   [[nodiscard]] bool is_map_entry() const noexcept;
+  /// In declaration order. Each call reads them from the file's descriptor.
+  [[nodiscard]] std::vector<NumberRange> extension_ranges() const;
+  [[nodiscard]] std::vector<NumberRange> reserved_ranges() const;
+  [[nodiscard]] std::vector<std::string_view> reserved_names() const;
 
   /// A message with nothing set, valid while anything holds the schema.
   [[nodiscard]] MessageView default_instance() const noexcept;
   /// Reads the wire format. The error of damaged input has its byte offset and field path.
   [[nodiscard]] Result<DynamicMessage> parse(std::string_view bytes,
                                              const ParseOptions& options = {}) const;
+  // Templated on the message too, which is not yet a complete type.
+  template <detail::TemporaryString String, class Message = DynamicMessage>
+  [[nodiscard]] Result<Message> parse(String&& bytes, const ParseOptions& options) const
+      DYNMSG_WARN_OF_BORROWING(options) {
+    return parse({bytes.data(), bytes.size()}, detail::without_borrowing(options));
+  }
 
   /// As `Schema::specialized`, with code only for the types that this one reaches. It is this type
   /// if so many bytes of input would not repay the time that making the code takes.
@@ -239,3 +270,23 @@ class DYNMSG_API SchemaFile : public detail::Element<detail::FileDef> {
 };
 
 }  // namespace dynmsg
+
+// Equal descriptions have the same full name.
+template <>
+struct std::hash<dynmsg::Field> {
+  std::size_t operator()(const dynmsg::Field& field) const noexcept {
+    return std::hash<std::string_view>()(field.full_name());
+  }
+};
+template <>
+struct std::hash<dynmsg::MessageType> {
+  std::size_t operator()(const dynmsg::MessageType& type) const noexcept {
+    return std::hash<std::string_view>()(type.full_name());
+  }
+};
+template <>
+struct std::hash<dynmsg::EnumType> {
+  std::size_t operator()(const dynmsg::EnumType& type) const noexcept {
+    return std::hash<std::string_view>()(type.full_name());
+  }
+};

@@ -12,6 +12,7 @@
 #include <dynmsg/export.hpp>
 #include <dynmsg/fwd.hpp>
 #include <dynmsg/layout.hpp>
+#include <dynmsg/lifetime.hpp>
 #include <dynmsg/types.hpp>
 
 namespace dynmsg {
@@ -46,17 +47,17 @@ class DYNMSG_API Value {
   Value(double number) noexcept
       : bits_(std::bit_cast<std::uint64_t>(number)), kind_(ValueKind::float64) {}
   /// Text, for a string or bytes field, or the name of an enum value.
-  Value(std::string_view text) noexcept
+  Value(std::string_view text DYNMSG_LIFETIME_BOUND) noexcept
       : bits_(std::bit_cast<std::uint64_t>(text.data())),
         size_(text.size()),
         kind_(ValueKind::string) {}
-  Value(const std::string& text) noexcept : Value(std::string_view(text)) {}
-  Value(const char* text) noexcept : Value(std::string_view(text)) {}
+  Value(const std::string& text DYNMSG_LIFETIME_BOUND) noexcept : Value(std::string_view(text)) {}
+  Value(const char* text DYNMSG_LIFETIME_BOUND) noexcept : Value(std::string_view(text)) {}
   Value(std::nullptr_t) = delete;
   Value(EnumValue value) noexcept;
   Value(MessageView message) noexcept;
   Value(MessageRef message) noexcept;
-  Value(const DynamicMessage& message) noexcept;
+  Value(const DynamicMessage& message DYNMSG_LIFETIME_BOUND) noexcept;
   Value(const ListView& list) noexcept;
   Value(const MapView& map) noexcept;
 

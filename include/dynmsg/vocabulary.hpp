@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -75,6 +77,9 @@ namespace detail {
 template <class T>
 inline constexpr bool is_view =
     std::is_same_v<T, MessageView> || std::is_same_v<T, ListView> || std::is_same_v<T, MapView>;
+template <class T>
+inline constexpr bool points_into_message =
+    is_view<T> || std::is_same_v<T, std::string_view> || std::is_same_v<T, Value>;
 
 /// Reading. None of these writes, so any number of threads may read one message.
 class DYNMSG_API MessageReads {
@@ -101,6 +106,19 @@ class DYNMSG_API MessageReads {
       raise_at(found, exception.error());
     }
   }
+  /// As either `get`, but returns the error. To test a name alone, `find_field` is much faster.
+  template <class T = Value>
+  [[nodiscard]] Result<T> try_get(const FieldArg& field) const {
+    try {
+      if constexpr (std::is_same_v<T, Value>) {
+        return get(field);
+      } else {
+        return get<T>(field);
+      }
+    } catch (const Exception& exception) {
+      return exception.error();
+    }
+  }
   /// These throw unless the field is a list, or a map.
   [[nodiscard]] ListView list(const FieldArg& field) const {
     return {resolve(field, ValueKind::list), source_.data};
@@ -124,6 +142,18 @@ class DYNMSG_API MessageReads {
   /// The same, appended to `out`, which a failure leaves as it was.
   [[nodiscard]] Result<void> serialize_to(std::string& out,
                                           const SerializeOptions& options = {}) const;
+  /// The same at the start of `out`; returns how many bytes that is. It also fails, with
+  /// `ErrorCode::limit_exceeded`, if they do not fit. A failure writes nothing.
+  [[nodiscard]] Result<std::size_t> serialize_into(std::span<char> out,
+                                                   const SerializeOptions& options = {}) const;
+  [[nodiscard]] Result<std::size_t> serialize_into(std::span<std::uint8_t> out,
+                                                   const SerializeOptions& options = {}) const {
+    return serialize_into(std::as_writable_bytes(out), options);
+  }
+  [[nodiscard]] Result<std::size_t> serialize_into(std::span<std::byte> out,
+                                                   const SerializeOptions& options = {}) const {
+    return serialize_into(std::span(reinterpret_cast<char*>(out.data()), out.size()), options);
+  }
   /// How many bytes `serialize` would write if nothing limited it. Not cached.
   [[nodiscard]] std::size_t serialized_size() const;
 
@@ -186,6 +216,9 @@ class DYNMSG_API MessageWrites : public MessageReads {
   void clear(const FieldArg& field);
   /// Unsets all fields, and drops the unknown ones.
   void clear();
+  /// Adds a copy of `field` after this message's unknown fields. Throws if it is not well-formed,
+  /// or if parsing would not keep it as unknown, as when the type has such a field.
+  void add_unknown_field(const UnknownField& field);
   /// Drops unknown fields at every depth.
   void discard_unknown_fields();
 
@@ -198,6 +231,10 @@ class DYNMSG_API MessageWrites : public MessageReads {
   /// Takes over what `other` has set: submessages merge, lists and unknown fields are appended,
   /// and scalars and map entries replace. Throws unless the types are equal.
   void merge(MessageArg other);
+  /// Reads `bytes` as if they followed this message's own on the wire. Unlike in `merge`, a zero
+  /// that they spell out replaces a value. Required fields are not checked. It fails as `parse`
+  /// does, and then changes nothing.
+  [[nodiscard]] Result<void> merge_from_bytes(std::string_view bytes, const Limits& limits = {});
   /// Replaces the content by a copy of `other`'s. Throws unless the types are equal.
   void copy_from(MessageArg other);
 

@@ -2,6 +2,8 @@
 
 #include <dynmsg/types.hpp>
 
+#include <algorithm>
+
 #include <dynmsg/schema.hpp>
 
 #include "runtime/base/access.hpp"
@@ -82,6 +84,16 @@ std::optional<EnumValue> EnumType::find_value(std::int32_t number) const noexcep
   return handle_if_any<EnumValue>(def_->find(number));
 }
 bool EnumType::is_closed() const noexcept { return def_->closed; }
+bool EnumType::operator==(const EnumType& other) const noexcept {
+  const auto is_in_other = [&](const detail::EnumValueDef& value) {
+    const detail::EnumValueDef* found = other.def_->by_name.find(value.name);
+    return found != nullptr && found->number == value.number;
+  };
+  return def_ == other.def_ ||
+         (def_->full_name == other.def_->full_name && def_->closed == other.def_->closed &&
+          def_->values.size() == other.def_->values.size() &&
+          std::all_of(def_->values.begin(), def_->values.end(), is_in_other));
+}
 
 std::int32_t Field::number() const noexcept { return def_->number; }
 std::string_view Field::json_name() const noexcept { return def_->json_name; }

@@ -17,6 +17,7 @@ library_sources += files(
   'describe.cpp',
   'option_messages.cpp',
   'program_descriptors.cpp',
+  'reserved.cpp',
   'schema.cpp',
   'schema_files.cpp',
   'short_names.cpp',

@@ -17,6 +17,7 @@ library_sources += files(
   'mcap/read_chunk.cpp',
   'mcap/reader.cpp',
   'mcap/summary.cpp',
+  'message_range.cpp',
   'parse_delimited.cpp',
   'pasted.cpp',
   'record_reader.cpp',

@@ -130,6 +130,8 @@ class RecordReader::State {
 
   [[nodiscard]] std::uint64_t bytes_read() const noexcept { return content_.bytes_read(); }
 
+  std::unique_ptr<const std::string> owned_bytes;
+  std::optional<Record> iterated;
   Framing framing;
   const Format format;
 
@@ -242,6 +244,14 @@ Result<RecordReader> RecordReader::from_bytes(std::string_view bytes,
   return State::make(detail::memory_source(bytes), options, options.framing.has_value());
 }
 
+Result<RecordReader> RecordReader::from_string(std::string bytes,
+                                               const RecordReaderOptions& options) {
+  auto owned = std::make_unique<const std::string>(std::move(bytes));
+  Result<RecordReader> reader = from_bytes(*owned, options);
+  if (reader) reader->state_->owned_bytes = std::move(owned);
+  return reader;
+}
+
 Result<RecordReader> RecordReader::from_stream(std::istream& stream,
                                                const RecordReaderOptions& options) {
   return State::make(detail::stream_source(stream), options, options.framing.has_value());
@@ -268,6 +278,11 @@ Framing RecordReader::detect_framing(const std::optional<MessageType>& type) {
 }
 
 Result<std::optional<Record>> RecordReader::next() { return state().next(); }
+
+const Record* RecordReader::next_item() {
+  std::optional<Record>& record = state().iterated = next().value();
+  return record ? &*record : nullptr;
+}
 
 Result<bool> RecordReader::read(DynamicMessage& message, const DecodeOptions& options) {
   if (state().may_be_array()) detect_framing(message.type());

@@ -2,6 +2,7 @@ library_sources += files(
   'any.cpp',
   'diagnose.cpp',
   'input.cpp',
+  'merge_bytes.cpp',
   'number_lists.cpp',
   'output.cpp',
   'parse.cpp',

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "runtime/base/access.hpp"
 #include "runtime/base/limits.hpp"
 #include "runtime/message/paths.hpp"
@@ -59,29 +61,56 @@ Error depth_error(Source root, std::size_t limit) {
   return too_deep(limit).with_place(place);
 }
 
-}  // namespace
-
-Result<void> MessageReads::serialize_to(std::string& out, const SerializeOptions& options) const {
+/// Calls `deliver(output, at)` if the message can be written.
+template <class Deliver>
+[[gnu::always_inline]] inline Result<void> encode_plain(Source source,
+                                                        const SerializeOptions& options,
+                                                        Deliver deliver) {
   const std::size_t limit = size_limit(options.limits);
   const std::size_t depth = depth_limit(options.limits);
   try {
     PlainEncoder encoder(limit);
     BackwardOutput& output = encoder.output;
     const char* at =
-        encoder.tree(*source_.type->table, source_.data, static_cast<std::ptrdiff_t>(depth));
+        encoder.tree(*source.type->table, source.data, static_cast<std::ptrdiff_t>(depth));
     if (output.written(at) > limit) return too_large(limit);
-    if (encoder.incomplete && !options.allow_partial) return check_required(source_);
+    if (encoder.incomplete && !options.allow_partial) return check_required(source);
+    deliver(output, at);
+    return {};
+  } catch (const BackwardOutput::TooLarge&) {
+    return too_large(limit);
+  } catch (const TooDeep&) {
+    return depth_error(source, depth);
+  }
+}
+
+}  // namespace
+
+Result<void> MessageReads::serialize_to(std::string& out, const SerializeOptions& options) const {
+  return encode_plain(source_, options, [&](const BackwardOutput& output, const char* at) {
     if (output.is_whole()) {
       out.append(output.first_piece(at));
     } else {
       output.append_to(out, at);
     }
-    return {};
-  } catch (const BackwardOutput::TooLarge&) {
-    return too_large(limit);
-  } catch (const TooDeep&) {
-    return depth_error(source_, depth);
-  }
+  });
+}
+
+Result<std::size_t> MessageReads::serialize_into(std::span<char> out,
+                                                 const SerializeOptions& options) const {
+  std::size_t size = 0;
+  const Result<void> done =
+      encode_plain(source_, options, [&](const BackwardOutput& output, const char* at) {
+        size = output.written(at);
+        if (size > out.size()) return;
+        output.for_each_piece(at, [next = out.data()](const BackwardOutput::Piece& piece) mutable {
+          next = std::copy_n(piece.data, piece.size, next);
+        });
+      });
+  if (!done) return done.error();
+  if (size <= out.size()) return size;
+  return Error(ErrorCode::limit_exceeded,
+               fmt::format("the message takes {} bytes, but the buffer has {}", size, out.size()));
 }
 
 Result<std::string> MessageReads::serialize(const SerializeOptions& options) const {
