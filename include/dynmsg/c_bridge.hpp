@@ -24,6 +24,7 @@ namespace dynmsg {
 /// Valid as long as the handle is.
 [[nodiscard]] DYNMSG_API MessageView borrow_from_c(dynmsg_view message);
 [[nodiscard]] DYNMSG_API MessageRef borrow_from_c(dynmsg_ref message);
+[[nodiscard]] DYNMSG_API DynamicMessage& borrow_from_c(dynmsg_message* message);
 
 /// The receiver frees the message with `dynmsg_message_free`. Its views and refs stay valid.
 [[nodiscard]] DYNMSG_API dynmsg_message* give_to_c(DynamicMessage message);

@@ -9,7 +9,12 @@
 //            after a failure. A failed edit has changed nothing, unless memory ran out: the
 //            message is then valid, but may hold part of the edit.
 // Ownership  A result that is a pointer to non-const, or a buffer, is the caller's to free. All
-//            else is borrowed. No function keeps a pointer to the caller's memory.
+//            else is borrowed. No function keeps a pointer to the caller's memory, unless it says.
+// Options    A struct of options starts with `struct_size`, which must be set to its `sizeof`. A
+//            member that is zero keeps its default, and a null pointer keeps all. Later releases
+//            add members at the end. A library that is older than the caller refuses only those
+//            that are not zero, with `DYNMSG_UNSUPPORTED`. A struct that the library hands out by
+//            pointer may grow at its end too.
 // Threads    Any number may use a schema, type, field or error, and read a message. While one edits
 //            a message, no other may use any part of it.
 
@@ -20,9 +25,22 @@
 #define DYNMSG_C_API __attribute__((visibility("default")))
 #define DYNMSG_C_RESULT DYNMSG_C_API __attribute__((warn_unused_result))
 
+/// The version of these headers.
+#define DYNMSG_VERSION_MAJOR 0
+#define DYNMSG_VERSION_MINOR 2
+#define DYNMSG_VERSION_PATCH 0
+#define DYNMSG_VERSION_STRING "0.2.0"
+/// One number to compare, also in `#if`: 1.2.3 is 1002003.
+#define DYNMSG_VERSION_NUMBER \
+  (DYNMSG_VERSION_MAJOR * 1000000 + DYNMSG_VERSION_MINOR * 1000 + DYNMSG_VERSION_PATCH)
+
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/// The same two for the library that is running. The text lives as long as that is loaded.
+DYNMSG_C_API int dynmsg_version_number(void);
+DYNMSG_C_API const char* dynmsg_version_string(void);
 
 /// What went wrong, where, and a way out if one is known.
 typedef struct dynmsg_error dynmsg_error;
@@ -65,6 +83,11 @@ enum dynmsg_flag {
   DYNMSG_PROTO_NAMES = 8,        ///< JSON keys as the schema spells them.
   DYNMSG_ENUMS_AS_NUMBERS = 16,  ///< JSON enum values by number.
   DYNMSG_PRINT_DEFAULTS = 32,    ///< Also print zeros, and empty strings, lists and maps.
+  DYNMSG_SINGLE_LINE = 64,       ///< The text format on one line.
+  DYNMSG_CANONICAL = 128,        ///< The one wire-format encoding that all equal messages share.
+  DYNMSG_SELECT_DEFAULTS = 256,  ///< A path selects an unset field with presence, as its default.
+  DYNMSG_WITH_PATHS = 512,       ///< Give each match its concrete path.
+  DYNMSG_ACCEPT_NULL = 1024,     ///< In `be32` framing, a length of -1 is an empty record.
 };
 
 // Errors
@@ -76,7 +99,7 @@ enum dynmsg_code {
   DYNMSG_TRUNCATED = 2,          ///< The input ends in the middle of something.
   DYNMSG_INVALID_UTF8 = 3,       ///< Text that must be UTF-8 is not.
   DYNMSG_MISSING_REQUIRED = 4,   ///< Required fields are unset.
-  DYNMSG_LIMIT_EXCEEDED = 5,     ///< A default limit on size, depth or memory was passed.
+  DYNMSG_LIMIT_EXCEEDED = 5,     ///< A limit on size, depth or memory was passed.
   DYNMSG_INVALID_SCHEMA = 6,     ///< A schema is faulty, incomplete or in conflict.
   DYNMSG_NOT_FOUND = 7,          ///< Nothing has that name or number.
   DYNMSG_AMBIGUOUS = 8,          ///< Several things have that name.
@@ -92,6 +115,23 @@ enum dynmsg_code {
 DYNMSG_C_API int dynmsg_error_code(const dynmsg_error* error);
 /// Place, cause and hint, safe for a terminal; empty for null. Lives as long as the error.
 DYNMSG_C_API const char* dynmsg_error_text(const dynmsg_error* error);
+/// The cause alone and the hint alone, with nothing escaped. They are empty for null, and live as
+/// long as the error.
+DYNMSG_C_API const char* dynmsg_error_message(const dynmsg_error* error);
+DYNMSG_C_API const char* dynmsg_error_hint(const dynmsg_error* error);
+
+/// Where an error was found. A text that does not apply is empty, and such a number is -1.
+typedef struct dynmsg_place {
+  const char* file;
+  const char* path;  ///< A field path, or an element of a schema.
+  int64_t record;    ///< Counted from 1.
+  int64_t offset;    ///< In bytes, counted from 0.
+  int64_t line;      ///< Counted from 1.
+  int64_t column;    ///< Counted from 1.
+} dynmsg_place;
+
+/// Never null, even for null. Lives as long as the error.
+DYNMSG_C_API const dynmsg_place* dynmsg_error_place(const dynmsg_error* error);
 /// An error of the caller's own, as a plugin returns to its host. Never null: for a null `text`,
 /// or a `code` that is no error's, the error says that instead.
 DYNMSG_C_RESULT dynmsg_error* dynmsg_error_new(int code, const char* text);
@@ -166,6 +206,23 @@ DYNMSG_C_RESULT dynmsg_error* dynmsg_type_field_at(const dynmsg_type* type, size
 DYNMSG_C_RESULT dynmsg_error* dynmsg_enum_name(const dynmsg_field* field, int32_t number,
                                                const char** name);
 
+/// Each gives the options that the schema declares, as a `google.protobuf.MessageOptions` or the
+/// like. A custom option is an extension field of it.
+DYNMSG_C_RESULT dynmsg_error* dynmsg_type_options(const dynmsg_type* type,
+                                                  dynmsg_message** options);
+DYNMSG_C_RESULT dynmsg_error* dynmsg_field_options(const dynmsg_field* field,
+                                                   dynmsg_message** options);
+/// Of the file that declares the type.
+DYNMSG_C_RESULT dynmsg_error* dynmsg_file_options(const dynmsg_type* type,
+                                                  dynmsg_message** options);
+/// Of the field's oneof, of its enum, and of a value of that. Each fails if there is none.
+DYNMSG_C_RESULT dynmsg_error* dynmsg_oneof_options(const dynmsg_field* field,
+                                                   dynmsg_message** options);
+DYNMSG_C_RESULT dynmsg_error* dynmsg_enum_options(const dynmsg_field* field,
+                                                  dynmsg_message** options);
+DYNMSG_C_RESULT dynmsg_error* dynmsg_enum_value_options(const dynmsg_field* field, int32_t number,
+                                                        dynmsg_message** options);
+
 // Values
 
 /// Which member of a `dynmsg_value` holds it.
@@ -180,6 +237,8 @@ enum dynmsg_kind {
   DYNMSG_BYTES = 7,    ///< `text`
   DYNMSG_ENUM = 8,     ///< `integer`
   DYNMSG_MESSAGE = 9,  ///< `message`
+  DYNMSG_LIST = 10,    ///< Only a path selects these two. `message` is the message that has it.
+  DYNMSG_MAP = 11,
 };
 
 /// Borrowed bytes, with no zero byte after them. `data` may be null if `size` is 0.
@@ -238,6 +297,13 @@ DYNMSG_C_RESULT dynmsg_error* dynmsg_from_json(const dynmsg_type* type, const ch
 /// `DYNMSG_ENUMS_AS_NUMBERS`, `DYNMSG_PRINT_DEFAULTS`.
 DYNMSG_C_RESULT dynmsg_error* dynmsg_to_json(dynmsg_view message, uint32_t flags,
                                              dynmsg_buffer* text);
+/// Reads the text format. Flags: `DYNMSG_ALLOW_PARTIAL`.
+DYNMSG_C_RESULT dynmsg_error* dynmsg_from_text(const dynmsg_type* type, const char* text,
+                                               size_t size, uint32_t flags,
+                                               dynmsg_message** message);
+/// Writes the text format, with unknown fields. Flags: `DYNMSG_SINGLE_LINE`.
+DYNMSG_C_RESULT dynmsg_error* dynmsg_to_text(dynmsg_view message, uint32_t flags,
+                                             dynmsg_buffer* text);
 /// A copy as another version of its type, carried over by field number. What that type does not
 /// know becomes unknown fields. Flags: `DYNMSG_ALLOW_PARTIAL`.
 DYNMSG_C_RESULT dynmsg_error* dynmsg_convert(dynmsg_view source, const dynmsg_type* type,
@@ -252,6 +318,45 @@ DYNMSG_C_RESULT dynmsg_error* dynmsg_hash(dynmsg_view message, uint32_t flags, s
 /// XXH3-128 of the canonical bytes, big-endian. It never changes, so it can be stored.
 DYNMSG_C_RESULT dynmsg_error* dynmsg_fingerprint(dynmsg_view message, uint32_t flags,
                                                  uint8_t fingerprint[16]);
+
+// Any format, under limits. Passing a limit gives `DYNMSG_LIMIT_EXCEEDED`.
+
+/// How one message is written.
+enum dynmsg_format {
+  DYNMSG_FORMAT_BINPB = 1,  ///< The wire format.
+  DYNMSG_FORMAT_JSON = 2,
+  DYNMSG_FORMAT_TXTPB = 3,  ///< The text format.
+};
+
+/// How to read a message.
+typedef struct dynmsg_decode_options {
+  size_t struct_size;
+  /// `DYNMSG_ALLOW_PARTIAL`; and `DYNMSG_IGNORE_UNKNOWN`, which does nothing to the text format.
+  uint64_t flags;
+  size_t max_depth;   ///< Levels of nesting: 100 by default, and 1,000 at most.
+  size_t max_size;    ///< Bytes read: just under 2 GiB by default and at most.
+  size_t max_memory;  ///< Bytes of the message: by default 256 MiB and 64 times the input's size.
+} dynmsg_decode_options;
+
+/// How to write a message. An option of one format does nothing to the others.
+typedef struct dynmsg_encode_options {
+  size_t struct_size;
+  /// `DYNMSG_ALLOW_PARTIAL`, without which missing required fields fail in every format; those of
+  /// `dynmsg_to_json` and `dynmsg_to_text`; and `DYNMSG_CANONICAL`, with those of `dynmsg_equal`.
+  uint64_t flags;
+  size_t max_depth;  ///< These two are as for reading.
+  size_t max_size;
+  size_t indent;  ///< Spaces for each level of JSON, up to 100. With 0 it is one line.
+} dynmsg_encode_options;
+
+/// Replaces the message's content, and ends its views and refs. The wire format reuses its memory.
+/// Bad data leaves the message empty and usable. `format` is a `dynmsg_format`.
+DYNMSG_C_RESULT dynmsg_error* dynmsg_decode(dynmsg_message* message, int format, const void* data,
+                                            size_t size, const dynmsg_decode_options* options);
+/// Fails past a limit, or on a value that JSON has no form for.
+DYNMSG_C_RESULT dynmsg_error* dynmsg_encode(dynmsg_view message, int format,
+                                            const dynmsg_encode_options* options,
+                                            dynmsg_buffer* bytes);
 
 // Reading fields. Each fails on a field of another type, or of the wrong shape for the function.
 
@@ -275,6 +380,24 @@ DYNMSG_C_RESULT dynmsg_error* dynmsg_size(dynmsg_view message, const dynmsg_fiel
 /// Fails if `index` is past the end, as do the other functions that take one.
 DYNMSG_C_RESULT dynmsg_error* dynmsg_list_get(dynmsg_view message, const dynmsg_field* list,
                                               size_t index, dynmsg_value* value);
+
+/// The C type of a list's numbers: `bool`, `float`, `double`, or the integer of the field's width
+/// and sign, which is `int32_t` for an enum.
+enum dynmsg_array_type {
+  DYNMSG_ARRAY_BOOL = 1,
+  DYNMSG_ARRAY_INT32 = 2,
+  DYNMSG_ARRAY_INT64 = 3,
+  DYNMSG_ARRAY_UINT32 = 4,
+  DYNMSG_ARRAY_UINT64 = 5,
+  DYNMSG_ARRAY_FLOAT = 6,
+  DYNMSG_ARRAY_DOUBLE = 7,
+};
+
+/// A list's numbers in place, aligned, and valid until it is edited. `*numbers` is null if there
+/// are none. Fails unless `array_type` is the list's `dynmsg_array_type`.
+DYNMSG_C_RESULT dynmsg_error* dynmsg_list_numbers(dynmsg_view message, const dynmsg_field* list,
+                                                  int array_type, const void** numbers,
+                                                  size_t* count);
 /// An absent key is no error, and gives a value of kind `DYNMSG_NONE`.
 DYNMSG_C_RESULT dynmsg_error* dynmsg_map_get(dynmsg_view message, const dynmsg_field* map,
                                              dynmsg_value key, dynmsg_value* value);
@@ -303,6 +426,10 @@ DYNMSG_C_RESULT dynmsg_error* dynmsg_merge(dynmsg_ref message, dynmsg_view sourc
 /// Appends an element.
 DYNMSG_C_RESULT dynmsg_error* dynmsg_list_add(dynmsg_ref message, const dynmsg_field* list,
                                               dynmsg_value value);
+/// Appends an array of numbers with one copy. `array_type` is as for `dynmsg_list_numbers`.
+DYNMSG_C_RESULT dynmsg_error* dynmsg_list_add_numbers(dynmsg_ref message, const dynmsg_field* list,
+                                                      int array_type, const void* numbers,
+                                                      size_t count);
 /// Replaces an element.
 DYNMSG_C_RESULT dynmsg_error* dynmsg_list_set(dynmsg_ref message, const dynmsg_field* list,
                                               size_t index, dynmsg_value value);

@@ -16,29 +16,30 @@ typedef struct dynmsg_query dynmsg_query;
 /// result is read. It may outlive the query. One thread may use it at a time.
 typedef struct dynmsg_query_result dynmsg_query_result;
 
-/// As `dynmsg::QueryLimits`. A member that is 0 keeps its default.
-typedef struct dynmsg_query_limits {
+/// The limits of an expression, as in `dynmsg::QueryLimits`.
+typedef struct dynmsg_query_options {
+  size_t struct_size;
   size_t max_length;  ///< Bytes of text.
   size_t max_depth;   ///< Levels of nesting.
   uint64_t max_cost;  ///< Steps of one evaluation.
   size_t max_memory;  ///< Bytes that one evaluation may make.
-} dynmsg_query_limits;
+} dynmsg_query_options;
 
 /// Compiles an expression in which `this` is a record of `type`, and each of its fields is a
-/// variable. `limits` may be null. The error has a line and a column, and suggests the nearest
-/// name.
+/// variable. The error has a line and a column, and suggests the nearest name.
 DYNMSG_C_RESULT dynmsg_error* dynmsg_query_compile(const dynmsg_type* type, const char* expression,
-                                                   const dynmsg_query_limits* limits,
+                                                   const dynmsg_query_options* options,
                                                    dynmsg_query** query);
 /// Does nothing to null.
 DYNMSG_C_API void dynmsg_query_free(dynmsg_query* query);
 /// The type that checking found, such as `list(int)`; empty for null. Lives as long as the query.
 DYNMSG_C_API const char* dynmsg_query_type(const dynmsg_query* query);
 
-/// Reads from the wire format only the fields that the expression needs. What is skipped is not
-/// checked.
-DYNMSG_C_RESULT dynmsg_error* dynmsg_query_parse(const dynmsg_query* query, const void* data,
-                                                 size_t size, dynmsg_message** record);
+/// As `dynmsg_decode` of the wire format, but it reads only the fields that the expression needs.
+/// What is skipped is not checked. Fails unless `record` is of the query's type.
+DYNMSG_C_RESULT dynmsg_error* dynmsg_query_parse(const dynmsg_query* query, dynmsg_message* record,
+                                                 const void* data, size_t size,
+                                                 const dynmsg_decode_options* options);
 
 /// Whether the expression is true. Fails if it gives no bool, or as `dynmsg_query_evaluate` does.
 DYNMSG_C_RESULT dynmsg_error* dynmsg_query_matches(const dynmsg_query* query, dynmsg_view record,

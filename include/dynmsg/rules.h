@@ -16,7 +16,7 @@ typedef struct dynmsg_validator dynmsg_validator;
 /// What one validation found. It may outlive the validator and the message.
 typedef struct dynmsg_violations dynmsg_violations;
 
-/// As `dynmsg::Violation`. The strings live as long as the `dynmsg_violations`.
+/// As `dynmsg::Violation`. It and its strings live as long as the `dynmsg_violations`.
 typedef struct dynmsg_violation {
   const char* path;
   const char* rule_id;
@@ -24,27 +24,32 @@ typedef struct dynmsg_violation {
   bool for_key;
 } dynmsg_violation;
 
-/// Fails on a rule that is wrong or cannot be applied. `limits` may be null; its `max_cost` bounds
-/// one whole validation.
+/// How to validate one message.
+typedef struct dynmsg_validate_options {
+  size_t struct_size;
+  size_t max_violations;  ///< Validation stops when it has found this many: 1,000 by default.
+} dynmsg_validate_options;
+
+/// Fails on a rule that is wrong or cannot be applied. `max_cost` bounds one whole validation.
 DYNMSG_C_RESULT dynmsg_error* dynmsg_validator_compile(const dynmsg_type* type,
-                                                       const dynmsg_query_limits* limits,
+                                                       const dynmsg_query_options* options,
                                                        dynmsg_validator** validator);
 /// Does nothing to null.
 DYNMSG_C_API void dynmsg_validator_free(dynmsg_validator* validator);
 /// If false, every message is valid. False for null.
 DYNMSG_C_API bool dynmsg_validator_has_rules(const dynmsg_validator* validator);
 
-/// Finds up to `max_violations`, where 0 means 1,000. `*violations` is null if the message is
-/// valid. An error means that there is no verdict: an expression failed, or a limit was passed.
+/// `*violations` is null if the message is valid. An error means that there is no verdict: an
+/// expression failed, or a limit was passed.
 DYNMSG_C_RESULT dynmsg_error* dynmsg_validate(const dynmsg_validator* validator,
-                                              dynmsg_view message, size_t max_violations,
+                                              dynmsg_view message, const dynmsg_validate_options* options,
                                               dynmsg_violations** violations);
 
 /// 0 for null.
 DYNMSG_C_API size_t dynmsg_violations_size(const dynmsg_violations* violations);
 /// Fails if `index` is past the end.
 DYNMSG_C_RESULT dynmsg_error* dynmsg_violations_get(const dynmsg_violations* violations,
-                                                    size_t index, dynmsg_violation* violation);
+                                                    size_t index, const dynmsg_violation** violation);
 /// Does nothing to null.
 DYNMSG_C_API void dynmsg_violations_free(dynmsg_violations* violations);
 

@@ -20,13 +20,13 @@ dynmsg_kind detail::kind_for_c(ValueKind kind) noexcept {
     case ValueKind::bytes: return DYNMSG_BYTES;
     case ValueKind::enumeration: return DYNMSG_ENUM;
     case ValueKind::message: return DYNMSG_MESSAGE;
+    case ValueKind::list: return DYNMSG_LIST;
+    case ValueKind::map: return DYNMSG_MAP;
     default: return DYNMSG_NONE;
   }
 }
 
-namespace {
-
-dynmsg_value value_for_c(const Value& value) {
+dynmsg_value detail::value_for_c(const Value& value) {
   switch (const dynmsg_kind kind = kind_for_c(value.kind())) {
     case DYNMSG_BOOL: return {kind, {.boolean = value.as<bool>()}};
     case DYNMSG_INT:
@@ -35,14 +35,11 @@ dynmsg_value value_for_c(const Value& value) {
     case DYNMSG_FLOAT: return {kind, {.float32 = value.as<float>()}};
     case DYNMSG_DOUBLE: return {kind, {.float64 = value.as<double>()}};
     case DYNMSG_MESSAGE: return {kind, {.message = lend_to_c(value.as<MessageView>())}};
-    default: {
-      const auto text = value.as<std::string_view>();
-      return {kind, {.text = {text.empty() ? "" : text.data(), text.size()}}};
-    }
+    default: return {kind, {.text = text_for_c(value.as<std::string_view>())}};
   }
 }
 
-Value value_of(const dynmsg_value& value) {
+Value detail::value_from_c(const dynmsg_value& value) {
   switch (value.kind) {
     case DYNMSG_BOOL: return value.as.boolean;
     case DYNMSG_INT:
@@ -53,6 +50,9 @@ Value value_of(const dynmsg_value& value) {
     case DYNMSG_STRING:
     case DYNMSG_BYTES: return bytes_at(value.as.text.data, value.as.text.size);
     case DYNMSG_MESSAGE: return borrow_from_c(value.as.message);
+    case DYNMSG_LIST:
+    case DYNMSG_MAP:
+      detail::raise({ErrorCode::type_mismatch, "a whole list or map cannot be passed as a value"});
     case DYNMSG_NONE: raise_null("the value");
     default:
       detail::raise(
@@ -60,7 +60,7 @@ Value value_of(const dynmsg_value& value) {
   }
 }
 
-Field field_of(const dynmsg_field* field) { return Access::make<Field>(&def_of(field)); }
+namespace {
 
 Field single_field(const dynmsg_field* handle) {
   const Field field = field_of(handle);
@@ -160,7 +160,7 @@ dynmsg_error* dynmsg_map_get(dynmsg_view message, const dynmsg_field* map, dynms
                              dynmsg_value* value) {
   return guarded([&] {
     auto& result = result_at(value);
-    const auto found = borrow_from_c(message).map(field_of(map)).find(value_of(key));
+    const auto found = borrow_from_c(message).map(field_of(map)).find(value_from_c(key));
     if (found) result = value_for_c(*found);
   });
 }
@@ -184,7 +184,7 @@ dynmsg_error* dynmsg_map_next(dynmsg_view message, const dynmsg_field* map, size
 }
 
 dynmsg_error* dynmsg_set(dynmsg_ref message, const dynmsg_field* field, dynmsg_value value) {
-  return guarded([&] { borrow_from_c(message).set(single_field(field), value_of(value)); });
+  return guarded([&] { borrow_from_c(message).set(single_field(field), value_from_c(value)); });
 }
 
 dynmsg_error* dynmsg_clear(dynmsg_ref message, const dynmsg_field* field) {
@@ -204,12 +204,12 @@ dynmsg_error* dynmsg_merge(dynmsg_ref message, dynmsg_view source) {
 }
 
 dynmsg_error* dynmsg_list_add(dynmsg_ref message, const dynmsg_field* list, dynmsg_value value) {
-  return guarded([&] { list_of(message, list).add(value_of(value)); });
+  return guarded([&] { list_of(message, list).add(value_from_c(value)); });
 }
 
 dynmsg_error* dynmsg_list_set(dynmsg_ref message, const dynmsg_field* list, size_t index,
                               dynmsg_value value) {
-  return guarded([&] { list_of(message, list).set(index, value_of(value)); });
+  return guarded([&] { list_of(message, list).set(index, value_from_c(value)); });
 }
 
 dynmsg_error* dynmsg_list_erase(dynmsg_ref message, const dynmsg_field* list, size_t index,
@@ -235,17 +235,17 @@ dynmsg_error* dynmsg_list_mutable_message(dynmsg_ref message, const dynmsg_field
 
 dynmsg_error* dynmsg_map_set(dynmsg_ref message, const dynmsg_field* map, dynmsg_value key,
                              dynmsg_value value) {
-  return guarded([&] { map_of(message, map).set(value_of(key), value_of(value)); });
+  return guarded([&] { map_of(message, map).set(value_from_c(key), value_from_c(value)); });
 }
 
 dynmsg_error* dynmsg_map_erase(dynmsg_ref message, const dynmsg_field* map, dynmsg_value key) {
-  return guarded([&] { map_of(message, map).erase(value_of(key)); });
+  return guarded([&] { map_of(message, map).erase(value_from_c(key)); });
 }
 
 dynmsg_error* dynmsg_map_mutable_message(dynmsg_ref message, const dynmsg_field* map,
                                          dynmsg_value key, dynmsg_ref* value) {
   return guarded([&] {
     auto& result = result_at(value);
-    result = lend_to_c(map_of(message, map).mutable_message(value_of(key)));
+    result = lend_to_c(map_of(message, map).mutable_message(value_from_c(key)));
   });
 }

@@ -5,42 +5,19 @@
 #include <string_view>
 
 #include <dynmsg/c_bridge.hpp>
+#include <dynmsg/file_format.hpp>
 
 #include "runtime/base/access.hpp"
+#include "runtime/capi/c_calls.hpp"
 
 // What the functions of the C interface share. A schema, type or field handle is the address of
 // its definition, so lending one costs nothing.
 
 struct dynmsg_message {
-  dynmsg::DynamicMessage message;  // Always has storage, so that taking a ref cannot fail.
+  dynmsg::DynamicMessage message;  // It starts with storage, so that taking a ref needs no memory.
 };
 
 namespace dynmsg::detail {
-
-/// Runs the body of a C function, and returns what it throws.
-template <class Body>
-[[nodiscard]] dynmsg_error* guarded(Body body) noexcept {
-  try {
-    body();
-    return nullptr;
-  } catch (...) {
-    return give_exception_to_c();
-  }
-}
-
-[[noreturn]] void raise_null(const char* what);
-
-template <class T>
-T* not_null(T* pointer, const char* what) {
-  if (pointer == nullptr) raise_null(what);
-  return pointer;
-}
-
-/// Zeroes a result. Call it before anything else can fail.
-template <class T>
-T& result_at(T* pointer) {
-  return *not_null(pointer, "the pointer for the result") = T{};
-}
 
 [[nodiscard]] inline const SchemaData& data_of(const dynmsg_schema* schema) {
   return *reinterpret_cast<const SchemaData*>(not_null(schema, "the schema"));
@@ -61,10 +38,22 @@ T& result_at(T* pointer) {
   return reinterpret_cast<const dynmsg_field*>(field);
 }
 
-/// `data` may be null if `size` is 0.
-[[nodiscard]] std::string_view bytes_at(const void* data, std::size_t size);
-[[nodiscard]] dynmsg_buffer buffer_of(std::string bytes);
+[[nodiscard]] inline Field field_of(const dynmsg_field* field) {
+  return Access::make<Field>(&def_of(field));
+}
+
+/// A failure leaves `bytes` as they were.
+[[nodiscard]] dynmsg_buffer buffer_of(std::string&& bytes);
+[[nodiscard]] inline dynmsg_text text_for_c(std::string_view text) noexcept {
+  return {text.empty() ? "" : text.data(), text.size()};
+}
 
 [[nodiscard]] dynmsg_kind kind_for_c(ValueKind kind) noexcept;
+/// For any value but a list or a map.
+[[nodiscard]] dynmsg_value value_for_c(const Value& value);
+[[nodiscard]] Value value_from_c(const dynmsg_value& value);
+
+[[nodiscard]] Format format_of(int number);
+[[nodiscard]] EncodeOptions encode_options_at(const dynmsg_encode_options* pointer);
 
 }  // namespace dynmsg::detail

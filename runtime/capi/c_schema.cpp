@@ -16,6 +16,13 @@ dynmsg_schema* held(const Result<Schema>& schema) {
   return dynmsg_schema_retain(lend_to_c(schema.value()));
 }
 
+EnumValue enum_value_of(const dynmsg_field* field, int32_t number) {
+  const EnumType type = field_of(field).enum_type();
+  if (const auto value = type.find_value(number)) return *value;
+  detail::raise(
+      {ErrorCode::not_found, fmt::format("{} has no value {}", type.full_name(), number)});
+}
+
 }  // namespace
 
 dynmsg_error* dynmsg_schema_load(const char* path, dynmsg_schema** schema) {
@@ -132,14 +139,34 @@ dynmsg_error* dynmsg_type_field_at(const dynmsg_type* type, size_t index,
 }
 
 dynmsg_error* dynmsg_enum_name(const dynmsg_field* field, int32_t number, const char** name) {
-  return guarded([&] {
-    auto& result = result_at(name);
-    const EnumDef& type = Access::def(Access::make<Field>(&def_of(field)).enum_type());
-    const EnumValueDef* value = type.find(number);
-    if (value == nullptr) {
-      detail::raise(
-          {ErrorCode::not_found, fmt::format("{} has no value {}", type.full_name, number)});
-    }
-    result = value->name.data();
+  return produce(name, [&] { return enum_value_of(field, number).name().data(); });
+}
+
+dynmsg_error* dynmsg_type_options(const dynmsg_type* type, dynmsg_message** options) {
+  return produce(options, [&] { return give_to_c(borrow_from_c(type).options()); });
+}
+
+dynmsg_error* dynmsg_field_options(const dynmsg_field* field, dynmsg_message** options) {
+  return produce(options, [&] { return give_to_c(field_of(field).options()); });
+}
+
+dynmsg_error* dynmsg_file_options(const dynmsg_type* type, dynmsg_message** options) {
+  return produce(options, [&] { return give_to_c(borrow_from_c(type).file().options()); });
+}
+
+dynmsg_error* dynmsg_oneof_options(const dynmsg_field* field, dynmsg_message** options) {
+  return produce(options, [&] {
+    if (const auto oneof = field_of(field).oneof()) return give_to_c(oneof->options());
+    detail::raise(
+        {ErrorCode::not_found, fmt::format("{} is in no oneof", def_of(field).full_name)});
   });
+}
+
+dynmsg_error* dynmsg_enum_options(const dynmsg_field* field, dynmsg_message** options) {
+  return produce(options, [&] { return give_to_c(field_of(field).enum_type().options()); });
+}
+
+dynmsg_error* dynmsg_enum_value_options(const dynmsg_field* field, int32_t number,
+                                        dynmsg_message** options) {
+  return produce(options, [&] { return give_to_c(enum_value_of(field, number).options()); });
 }

@@ -1,6 +1,5 @@
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include <fmt/format.h>
 
@@ -8,7 +7,7 @@
 #include <dynmsg/c_bridge.hpp>
 #include <dynmsg/query.hpp>
 
-#include "runtime/query/c_calls.hpp"
+#include "runtime/query/c_limits.hpp"
 #include "runtime/query/value/print.hpp"
 
 struct dynmsg_query {
@@ -51,15 +50,15 @@ dynmsg_value value_for_c(const QueryValue& value) {
 }  // namespace dynmsg::detail::cel
 
 using dynmsg::borrow_from_c;
-using dynmsg::detail::cel::given;
-using dynmsg::detail::cel::produce;
+using dynmsg::detail::not_null;
+using dynmsg::detail::produce;
 
 dynmsg_error* dynmsg_query_compile(const dynmsg_type* type, const char* expression,
-                                   const dynmsg_query_limits* limits, dynmsg_query** query) {
+                                   const dynmsg_query_options* options, dynmsg_query** query) {
   return produce(query, [&] {
-    const dynmsg::QueryOptions options{.limits = dynmsg::detail::cel::limits_from_c(limits)};
+    const dynmsg::QueryOptions chosen{.limits = dynmsg::detail::cel::limits_from_c(options)};
     const dynmsg::Query compiled =
-        dynmsg::Query::compile(borrow_from_c(type), given(expression, "the expression"), options)
+        dynmsg::Query::compile(borrow_from_c(type), not_null(expression, "the expression"), chosen)
             .value();
     return new dynmsg_query{compiled, compiled.projection()};
   });
@@ -71,19 +70,23 @@ const char* dynmsg_query_type(const dynmsg_query* query) {
   return query != nullptr ? query->query.result_type().c_str() : "";
 }
 
-dynmsg_error* dynmsg_query_parse(const dynmsg_query* query, const void* data, size_t size,
-                                 dynmsg_message** record) {
-  return produce(record, [&] {
-    dynmsg::DynamicMessage message(given(query, "the query")->projection.type());
-    const char* bytes = size == 0 ? "" : static_cast<const char*>(given(data, "the data"));
-    query->projection.parse({bytes, size}, message).value();
-    return dynmsg::give_to_c(std::move(message));
+dynmsg_error* dynmsg_query_parse(const dynmsg_query* query, dynmsg_message* record,
+                                 const void* data, size_t size,
+                                 const dynmsg_decode_options* options) {
+  using namespace dynmsg::detail;
+  return guarded([&] {
+    const dynmsg::Projection& projection = not_null(query, "the query")->projection;
+    const dynmsg::DecodeOptions chosen = decode_options_at(options);
+    const dynmsg::ParseOptions parsing{.allow_partial = chosen.allow_partial,
+                                       .limits = chosen.limits};
+    projection.parse(bytes_at(data, size), borrow_from_c(record), parsing).value();
+    drop_unknown_if_asked(borrow_from_c(record), dynmsg::Format::binpb, chosen);
   });
 }
 
 dynmsg_error* dynmsg_query_matches(const dynmsg_query* query, dynmsg_view record, bool* matches) {
   return produce(matches, [&] {
-    return given(query, "the query")->query.matches(borrow_from_c(record)).value();
+    return not_null(query, "the query")->query.matches(borrow_from_c(record)).value();
   });
 }
 
@@ -91,18 +94,18 @@ dynmsg_error* dynmsg_query_evaluate(const dynmsg_query* query, dynmsg_view recor
                                     dynmsg_query_result** result) {
   return produce(result, [&] {
     return new dynmsg_query_result{
-        given(query, "the query")->query.evaluate(borrow_from_c(record)).value(), ""};
+        not_null(query, "the query")->query.evaluate(borrow_from_c(record)).value(), ""};
   });
 }
 
 dynmsg_error* dynmsg_query_result_value(const dynmsg_query_result* result, dynmsg_value* value) {
   return produce(
-      value, [&] { return dynmsg::detail::cel::value_for_c(given(result, "the result")->value); });
+      value, [&] { return dynmsg::detail::cel::value_for_c(not_null(result, "the result")->value); });
 }
 
 dynmsg_error* dynmsg_query_result_json(dynmsg_query_result* result, const char** json) {
   return produce(json, [&] {
-    if (given(result, "the result")->json.empty())
+    if (not_null(result, "the result")->json.empty())
       dynmsg::append_json(result->json, result->value).value();
     return result->json.c_str();
   });

@@ -1,31 +1,31 @@
+#include <memory>
 #include <utility>
 #include <vector>
-
-#include <fmt/format.h>
 
 #include <dynmsg/rules.h>
 #include <dynmsg/c_bridge.hpp>
 #include <dynmsg/rules.hpp>
 
-#include "runtime/query/c_calls.hpp"
+#include "runtime/query/c_limits.hpp"
 
 struct dynmsg_validator {
   dynmsg::Validator validator;
 };
 
 struct dynmsg_violations {
-  std::vector<dynmsg::Violation> all;
+  std::vector<dynmsg::Violation> originals;
+  std::vector<dynmsg_violation> items;  // They point into the originals.
 };
 
 using dynmsg::borrow_from_c;
-using dynmsg::detail::cel::given;
-using dynmsg::detail::cel::produce;
+using dynmsg::detail::not_null;
+using dynmsg::detail::produce;
 
-dynmsg_error* dynmsg_validator_compile(const dynmsg_type* type, const dynmsg_query_limits* limits,
+dynmsg_error* dynmsg_validator_compile(const dynmsg_type* type, const dynmsg_query_options* options,
                                        dynmsg_validator** validator) {
   return produce(validator, [&] {
-    const dynmsg::ValidatorOptions options{.limits = dynmsg::detail::cel::limits_from_c(limits)};
-    return new dynmsg_validator{dynmsg::Validator::compile(borrow_from_c(type), options).value()};
+    const dynmsg::ValidatorOptions chosen{.limits = dynmsg::detail::cel::limits_from_c(options)};
+    return new dynmsg_validator{dynmsg::Validator::compile(borrow_from_c(type), chosen).value()};
   });
 }
 
@@ -36,33 +36,32 @@ bool dynmsg_validator_has_rules(const dynmsg_validator* validator) {
 }
 
 dynmsg_error* dynmsg_validate(const dynmsg_validator* validator, dynmsg_view message,
-                              size_t max_violations, dynmsg_violations** violations) {
-  return produce(violations, [&] {
-    dynmsg::ValidateOptions options;
-    if (max_violations != 0) options.max_violations = max_violations;
-    std::vector<dynmsg::Violation> found = given(validator, "the validator")
-                                               ->validator.validate(borrow_from_c(message), options)
-                                               .value();
-    return found.empty() ? nullptr : new dynmsg_violations{std::move(found)};
+                              const dynmsg_validate_options* options,
+                              dynmsg_violations** violations) {
+  using namespace dynmsg::detail;
+  return produce(violations, [&]() -> dynmsg_violations* {
+    const dynmsg::Validator& rules = not_null(validator, "the validator")->validator;
+    dynmsg::ValidateOptions chosen;
+    set_unless_zero(chosen.max_violations, options_at(options).max_violations);
+    auto originals = rules.validate(borrow_from_c(message), chosen).value();
+    if (originals.empty()) return nullptr;
+    auto found = std::make_unique<dynmsg_violations>();
+    found->originals = std::move(originals);
+    for (const dynmsg::Violation& one : found->originals) {
+      found->items.push_back(
+          {one.path.c_str(), one.rule_id.c_str(), one.message.c_str(), one.for_key});
+    }
+    return found.release();
   });
 }
 
 size_t dynmsg_violations_size(const dynmsg_violations* violations) {
-  return violations != nullptr ? violations->all.size() : 0;
+  return violations != nullptr ? violations->items.size() : 0;
 }
 
 dynmsg_error* dynmsg_violations_get(const dynmsg_violations* violations, size_t index,
-                                    dynmsg_violation* violation) {
-  return produce(violation, [&] {
-    const size_t size = dynmsg_violations_size(violations);
-    if (index >= size) {
-      dynmsg::detail::raise({dynmsg::ErrorCode::out_of_range,
-                             fmt::format("no index {} in {} violations", index, size)});
-    }
-    const dynmsg::Violation& one = violations->all[index];
-    return dynmsg_violation{one.path.c_str(), one.rule_id.c_str(), one.message.c_str(),
-                            one.for_key};
-  });
+                                    const dynmsg_violation** violation) {
+  return produce(violation, [&] { return &dynmsg::detail::item_at(violations, index); });
 }
 
 void dynmsg_violations_free(dynmsg_violations* violations) { delete violations; }

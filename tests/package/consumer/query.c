@@ -22,7 +22,8 @@ int main(void) {
   check(dynmsg_schema_bundled(&schema));
   check(dynmsg_schema_type(schema, "TransformerArgs", &type));
   check(dynmsg_query_compile(type, "key.startsWith('pe')", NULL, &query));
-  check(dynmsg_query_parse(query, bytes, sizeof bytes - 1, &record));
+  check(dynmsg_message_new(type, &record));
+  check(dynmsg_query_parse(query, record, bytes, sizeof bytes - 1, NULL));
   check(dynmsg_query_matches(query, dynmsg_message_view(record), &matches));
   puts(matches ? "matches" : "differs");
 

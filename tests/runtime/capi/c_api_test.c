@@ -1,68 +1,6 @@
 // The C interface, from C. Expected bytes are worked out from the wire format's rules.
 
-#include <dynmsg/dynmsg.h>
-
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-static void check(bool holds, const char* what, int line) {
-  if (holds) return;
-  fprintf(stderr, "%s:%d: failed: %s\n", __FILE__, line, what);
-  exit(1);
-}
-
-static void expect(dynmsg_error* error, int code, const char* part, int line) {
-  const char* text = dynmsg_error_text(error);
-  check(dynmsg_error_code(error) == code && strstr(text, part), error ? text : "no error", line);
-  dynmsg_error_free(error);
-}
-
-#define CHECK(condition) check(condition, #condition, __LINE__)
-#define OK(call) expect(call, DYNMSG_OK, "", __LINE__)
-#define FAILS(call, code, part) expect(call, code, part, __LINE__)
-#define REFUSES_NULL(call) FAILS(call, DYNMSG_INVALID_ARGUMENT, " is null")
-#define IS_TEXT(actual, literal) \
-  CHECK((actual).size == sizeof(literal) - 1 && memcmp((actual).data, literal, (actual).size) == 0)
-
-// Each test gets an empty `Order`.
-static dynmsg_schema* schema;
-static const dynmsg_type* order_type;
-static dynmsg_ref order;
-
-static const dynmsg_type* type_named(const char* name) {
-  const dynmsg_type* type;
-  OK(dynmsg_schema_type(schema, name, &type));
-  return type;
-}
-
-static const dynmsg_field* field(const char* name) {
-  const dynmsg_field* found;
-  OK(dynmsg_type_field(order_type, name, &found));
-  return found;
-}
-
-static dynmsg_value get(dynmsg_view message, const char* name) {
-  dynmsg_value value;
-  OK(dynmsg_get(message, field(name), &value));
-  return value;
-}
-
-static dynmsg_message* from_json(const char* text) {
-  dynmsg_message* message;
-  OK(dynmsg_from_json(order_type, text, strlen(text), 0, &message));
-  return message;
-}
-
-static bool prints_as(dynmsg_view message, uint32_t flags, const char* expected) {
-  dynmsg_buffer json;
-  OK(dynmsg_to_json(message, flags, &json));
-  const bool same = strcmp(json.data, expected) == 0 && json.size == strlen(expected);
-  if (!same) fprintf(stderr, "printed %s\n", json.data);
-  dynmsg_buffer_free(&json);
-  dynmsg_buffer_free(&json);
-  return same;
-}
+#include "c_fixture.h"
 
 static void a_schema_lists_its_types_without_map_entries(void) {
   size_t count = 0;
@@ -362,8 +300,6 @@ static void misuse_is_an_error_and_changes_nothing(void) {
 
 int main(int argc, char** argv) {
   CHECK(argc == 2);
-  OK(dynmsg_schema_load(argv[1], &schema));
-  order_type = type_named("Order");
   void (*const tests[])(void) = {
       a_schema_lists_its_types_without_map_entries,
       fields_describe_themselves,
@@ -380,13 +316,5 @@ int main(int argc, char** argv) {
       a_set_may_import_from_a_base,
       misuse_is_an_error_and_changes_nothing,
   };
-  for (size_t i = 0; i < sizeof tests / sizeof *tests; ++i) {
-    dynmsg_message* message;
-    OK(dynmsg_message_new(order_type, &message));
-    order = dynmsg_message_ref(message);
-    tests[i]();
-    dynmsg_message_free(message);
-  }
-  dynmsg_schema_release(schema);
-  return 0;
+  return run_tests(argv[1], tests, sizeof tests / sizeof *tests);
 }

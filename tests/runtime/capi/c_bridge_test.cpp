@@ -5,10 +5,15 @@
 #include <new>
 #include <stdexcept>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
+#include <dynmsg/diff.h>
+#include <dynmsg/path.h>
+#include <dynmsg/stream.h>
 #include <dynmsg/builder.hpp>
 #include <dynmsg/c_bridge.hpp>
+#include <dynmsg/text.hpp>
 
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
@@ -261,6 +266,27 @@ TEST_CASE("each null argument is an error") {
   check_nulls(dynmsg_map_set, ref, map, key, value);
   check_nulls(dynmsg_map_erase, ref, map, key);
   check_nulls(dynmsg_map_mutable_message, ref, map, key, &out.ref);
+  check_nulls(dynmsg_from_text, type, "paid: true", 10, 0, &out.message);
+  check_nulls(dynmsg_to_text, view, 0, &out.buffer);
+  check_nulls(dynmsg_type_options, type, &out.message);
+  check_nulls(dynmsg_file_options, type, &out.message);
+  check_nulls(dynmsg_field_options, single, &out.message);
+  check_nulls(dynmsg_oneof_options, field_of(type, "card"), &out.message);
+  check_nulls(dynmsg_enum_options, field_of(type, "state"), &out.message);
+  check_nulls(dynmsg_enum_value_options, field_of(type, "state"), 1, &out.message);
+  const void* numbers = nullptr;
+  const std::int32_t one = 1;
+  const dynmsg_field* sizes = field_of(type, "sizes");
+  check_nulls(dynmsg_list_numbers, view, sizes, DYNMSG_ARRAY_INT32, &numbers, &out.size);
+  check_nulls(dynmsg_list_add_numbers, ref, sizes, DYNMSG_ARRAY_INT32, &one, 1);
+  dynmsg_path* path = nullptr;
+  dynmsg_matches* matches = nullptr;
+  take_from_c(dynmsg_path_compile(type, "serial", nullptr, &path)).value();
+  check_nulls(dynmsg_path_select, path, view, 0, &matches);
+  check_nulls(dynmsg_path_set, path, ref, key, &out.size);
+  check_nulls(dynmsg_path_set_text, path, ref, "1", &out.size);
+  check_nulls(dynmsg_path_clear, path, ref, &out.size);
+  dynmsg_path_free(path);
   CHECK(order.fields().empty());
 
   CHECK(dynmsg_schema_retain(nullptr) == nullptr);
@@ -327,6 +353,79 @@ TEST_CASE("running out of memory at any point of a job is an error, and leaks no
     return error;
   });
   CHECK(leaked == 0);
+}
+
+TEST_CASE("running out of memory in a stream, path or diff is an error, and leaks nothing") {
+  const DynamicMessage order =
+      from_text(orders().message("Order").value(), "parts { name: 'a' } sizes: 1").value();
+  const dynmsg_view view = lend_to_c(order.view());
+  const dynmsg_type* type = lend_to_c(order.type());
+
+  const auto job = [&] {
+    dynmsg_writer* writer = nullptr;
+    dynmsg_buffer bytes{};
+    dynmsg_reader* reader = nullptr;
+    dynmsg_message* read = nullptr;
+    dynmsg_path* path = nullptr;
+    dynmsg_matches* matches = nullptr;
+    dynmsg_differences* differences = nullptr;
+    bool found = false;
+    std::size_t count = 0;
+    dynmsg_error* error = dynmsg_writer_to_bytes(nullptr, &writer);
+    if (!error) error = dynmsg_writer_write(writer, view, nullptr);
+    if (!error) error = dynmsg_writer_finish(writer);
+    if (!error) error = dynmsg_writer_take_bytes(writer, &bytes);
+    if (!error) error = dynmsg_reader_from_bytes(bytes.data, bytes.size, nullptr, &reader);
+    if (!error) error = dynmsg_message_new(type, &read);
+    if (!error) error = dynmsg_reader_read(reader, read, nullptr, &found);
+    if (!error) error = dynmsg_path_compile(type, "..name", nullptr, &path);
+    if (!error) error = dynmsg_path_select(path, view, DYNMSG_WITH_PATHS, &matches);
+    if (!error) error = dynmsg_path_set_text(path, dynmsg_message_ref(read), "b", &count);
+    if (!error) error = dynmsg_diff(view, dynmsg_message_view(read), nullptr, &differences);
+    if (!error && dynmsg_differences_size(differences) != 1) std::abort();
+    dynmsg_differences_free(differences);
+    dynmsg_matches_free(matches);
+    dynmsg_path_free(path);
+    dynmsg_message_free(read);
+    dynmsg_reader_free(reader);
+    dynmsg_buffer_free(&bytes);
+    dynmsg_writer_free(writer);
+    return error;
+  };
+  REQUIRE(code_of(job()) == DYNMSG_OK);
+  long leaked = 0;
+  check_without_memory([&] {
+    const long before = blocks_in_use;
+    dynmsg_error* error = job();
+    leaked += blocks_in_use - before;
+    return error;
+  });
+  CHECK(leaked == 0);
+}
+
+TEST_CASE("decoding into a message that was used before allocates nothing") {
+  dynmsg_message* order = give_to_c(DynamicMessage(orders().message("Order").value()));
+  const auto decode = [&] {
+    return dynmsg_decode(order, DYNMSG_FORMAT_BINPB, "\x5a\x03\x0a\x01x\x50\x07", 7, nullptr);
+  };
+  REQUIRE(code_of(decode()) == DYNMSG_OK);
+  REQUIRE(code_of(decode()) == DYNMSG_OK);
+  allocations_left = 0;
+  const int code = code_of(decode());
+  allocations_left = -1;
+  CHECK(code == DYNMSG_OK);
+  CHECK(borrow_from_c(order).list("sizes").size() == 1);
+  dynmsg_message_free(order);
+}
+
+TEST_CASE("option structs have no padding, which a later release would read as members") {
+  STATIC_REQUIRE(std::has_unique_object_representations_v<dynmsg_decode_options>);
+  STATIC_REQUIRE(std::has_unique_object_representations_v<dynmsg_encode_options>);
+  STATIC_REQUIRE(std::has_unique_object_representations_v<dynmsg_reader_options>);
+  STATIC_REQUIRE(std::has_unique_object_representations_v<dynmsg_writer_options>);
+  STATIC_REQUIRE(std::has_unique_object_representations_v<dynmsg_path_options>);
+  // The trait is false for any struct with a double. This one has 11 members.
+  STATIC_REQUIRE(sizeof(dynmsg_diff_options) == 11 * sizeof(double));
 }
 
 TEST_CASE("running out of memory while loading a schema is an error") {

@@ -32,13 +32,17 @@ static void filter_on_a_projection(const dynmsg_type* type) {
   bool matches = false;
   SUCCEEDS(dynmsg_query_compile(type, "year < 1900", NULL, &query));
   SUCCEEDS(dynmsg_query_compile(type, "title != ''", NULL, &has_title));
-  SUCCEEDS(dynmsg_query_parse(query, book_bytes, sizeof book_bytes - 1, &book));
+  SUCCEEDS(dynmsg_message_new(type, &book));
+  SUCCEEDS(dynmsg_query_parse(query, book, book_bytes, sizeof book_bytes - 1, NULL));
   SUCCEEDS(dynmsg_query_matches(query, dynmsg_message_view(book), &matches));
   CHECK(matches);
   SUCCEEDS(dynmsg_query_matches(has_title, dynmsg_message_view(book), &matches));
   CHECK(!matches);
+  CHECK(code_of(dynmsg_query_parse(query, book, "\x18", 1, NULL)) == DYNMSG_TRUNCATED);
+  const dynmsg_decode_options small = {.struct_size = sizeof small, .max_size = 8};
+  CHECK(code_of(dynmsg_query_parse(query, book, book_bytes, 9, &small)) == DYNMSG_LIMIT_EXCEEDED);
+  CHECK(code_of(dynmsg_query_parse(query, NULL, "", 0, NULL)) == DYNMSG_INVALID_ARGUMENT);
   dynmsg_message_free(book);
-  CHECK(code_of(dynmsg_query_parse(query, "\x18", 1, &book)) == DYNMSG_TRUNCATED && book == NULL);
   dynmsg_query_free(has_title);
   dynmsg_query_free(query);
 }
@@ -48,7 +52,8 @@ static dynmsg_query_result* result_of(const dynmsg_type* type, const char* expre
   dynmsg_query* query = NULL;
   dynmsg_query_result* result = NULL;
   SUCCEEDS(dynmsg_query_compile(type, expression, NULL, &query));
-  SUCCEEDS(dynmsg_query_parse(query, book_bytes, sizeof book_bytes - 1, book));
+  SUCCEEDS(dynmsg_message_new(type, book));
+  SUCCEEDS(dynmsg_query_parse(query, *book, book_bytes, sizeof book_bytes - 1, NULL));
   SUCCEEDS(dynmsg_query_evaluate(query, dynmsg_message_view(*book), &result));
   dynmsg_query_free(query);
   return result;
@@ -79,7 +84,7 @@ static void refuse_mistakes(const dynmsg_type* type) {
   CHECK(query == NULL && strstr(dynmsg_error_text(error), "did you mean year?") != NULL);
   dynmsg_error_free(error);
 
-  const dynmsg_query_limits limits = {.max_length = 4};
+  const dynmsg_query_options limits = {.struct_size = sizeof limits, .max_length = 4};
   CHECK(code_of(dynmsg_query_compile(type, "title", &limits, &query)) == DYNMSG_LIMIT_EXCEEDED);
   CHECK(code_of(dynmsg_query_compile(type, NULL, NULL, &query)) == DYNMSG_INVALID_ARGUMENT);
   CHECK(code_of(dynmsg_query_compile(NULL, "1", NULL, &query)) == DYNMSG_INVALID_ARGUMENT);

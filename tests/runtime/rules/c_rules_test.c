@@ -34,16 +34,16 @@ static void violations_outlive_the_validator_and_the_message(const dynmsg_type* 
   dynmsg_message* message = signup(type, "ada", 200);
   dynmsg_validator* validator = NULL;
   dynmsg_violations* violations = NULL;
-  dynmsg_violation first;
+  const dynmsg_violation* first = NULL;
   SUCCEEDS(dynmsg_validator_compile(type, NULL, &validator));
-  SUCCEEDS(dynmsg_validate(validator, dynmsg_message_view(message), 0, &violations));
+  SUCCEEDS(dynmsg_validate(validator, dynmsg_message_view(message), NULL, &violations));
   SUCCEEDS(dynmsg_violations_get(violations, 0, &first));
   CHECK(dynmsg_validator_has_rules(validator));
   dynmsg_validator_free(validator);
   dynmsg_message_free(message);
   CHECK(dynmsg_violations_size(violations) == 2);
-  CHECK(strcmp(first.path, "email") == 0 && strcmp(first.rule_id, "string.email") == 0);
-  CHECK(strcmp(first.message, "must be a valid email address") == 0 && !first.for_key);
+  CHECK(strcmp(first->path, "email") == 0 && strcmp(first->rule_id, "string.email") == 0);
+  CHECK(strcmp(first->message, "must be a valid email address") == 0 && !first->for_key);
   CHECK(code_of(dynmsg_violations_get(violations, 2, &first)) == DYNMSG_OUT_OF_RANGE);
   dynmsg_violations_free(violations);
 }
@@ -51,8 +51,9 @@ static void violations_outlive_the_validator_and_the_message(const dynmsg_type* 
 /// How many violations there are, or else the error's code, negated. Frees the message.
 static int outcome(const dynmsg_validator* validator, dynmsg_message* message, size_t most) {
   dynmsg_violations* violations = NULL;
+  const dynmsg_validate_options options = {.struct_size = sizeof options, .max_violations = most};
   const int code =
-      code_of(dynmsg_validate(validator, dynmsg_message_view(message), most, &violations));
+      code_of(dynmsg_validate(validator, dynmsg_message_view(message), &options, &violations));
   const int count = (int)dynmsg_violations_size(violations);
   CHECK((violations == NULL) == (count == 0));
   dynmsg_violations_free(violations);
@@ -93,7 +94,7 @@ static void limits_and_misuse(const dynmsg_schema* schema, const dynmsg_type* ty
   dynmsg_validator_free(validator);
 
   // The cost is that of all expressions together.
-  const dynmsg_query_limits limits = {.max_cost = 100};
+  const dynmsg_query_options limits = {.struct_size = sizeof limits, .max_cost = 100};
   SUCCEEDS(dynmsg_validator_compile(type, &limits, &validator));
   CHECK(outcome(validator, chain(type, 1), 0) == 0);
   CHECK(outcome(validator, chain(type, 100), 0) == -DYNMSG_LIMIT_EXCEEDED);
