@@ -1,7 +1,7 @@
 project(
   'dynmsg',
   ['cpp', 'c'],
-  version: '0.1.0',
+  version: '0.2.0',
   meson_version: '>=1.0.0',
   default_options: [
     'cpp_std=c++20',
@@ -11,6 +11,9 @@ project(
     'pkgconfig.relocatable=true',
   ],
 )
+
+# Of all three libraries. It goes up when the C++ ABI breaks; see tests/package/abi_test.py.
+soversion = 1
 
 cpp = meson.get_compiler('cpp')
 
@@ -34,8 +37,9 @@ endif
 fmt_dep = dependency('fmt')
 # The library takes only the well-known types' source from it. Tests link it, as their oracle.
 protobuf_dep = dependency('protobuf', include_type: 'system')
-simdjson_dep = dependency('simdjson', include_type: 'system')
-xxhash_dep = dependency('libxxhash')
+simdjson_dep = dependency('simdjson', version: '>=3.0.1', include_type: 'system')
+# Fingerprints and tokens are stored, and XXH3 gave other values before this version.
+xxhash_dep = dependency('libxxhash', version: '>=0.8.0')
 threads_dep = dependency('threads')
 
 public_include = include_directories('include')
@@ -66,8 +70,7 @@ dynmsg_lib = both_libraries(
   link_args: '-Wl,--version-script=' + exports,
   link_depends: exports,
   override_options: last_batch_is_full ? ['unity_size=@0@'.format(unity_size + 1)] : [],
-  version: meson.project_version(),
-  soversion: 0,
+  soversion: soversion,
   install: true,
 )
 

@@ -37,6 +37,7 @@ foreach name : ['dynmsgConfig.cmake', 'dynmsgConfigVersion.cmake']
     output: name,
     configuration: {
       'VERSION': meson.project_version(),
+      'SOVERSION': soversion,
       'POINTER_SIZE': cpp.sizeof('void*'),
       'LIBDIR': get_option('prefix') / get_option('libdir'),
       'INCLUDEDIR': get_option('prefix') / get_option('includedir'),

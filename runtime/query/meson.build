@@ -61,8 +61,7 @@ query_shared_lib = shared_library(
   link_args: '-Wl,--version-script=' + exports,
   link_depends: exports,
   install_rpath: '$ORIGIN',
-  version: meson.project_version(),
-  soversion: 0,
+  soversion: soversion,
   build_by_default: query_installed,
   install: query_installed,
 )

@@ -47,8 +47,7 @@ remote_shared_lib = shared_library(
   link_args: '-Wl,--version-script=' + exports,
   link_depends: exports,
   install_rpath: '$ORIGIN',
-  version: meson.project_version(),
-  soversion: 0,
+  soversion: soversion,
   build_by_default: remote_installed,
   install: remote_installed,
 )

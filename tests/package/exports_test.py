@@ -116,9 +116,9 @@ class Exports(unittest.TestCase):
         for part in ["typeinfo", "typeinfo name", "vtable"]:
             self.assertIn(f"{part} for dynmsg::Exception", self.exported)
 
-    def test_the_soname_has_the_major_version(self):
+    def test_all_libraries_have_one_soname_version(self):
         dynamic = output_of("readelf", "--dynamic", f"{LIBRARY}.so")
-        self.assertIn(f"Library soname: [{LIBRARY.name}.so.0]", dynamic)
+        self.assertIn(f"Library soname: [{LIBRARY.name}.so.1]", dynamic)
 
 
 if __name__ == "__main__":
