@@ -70,12 +70,15 @@ def test_the_stub_has_the_names_and_keywords_of_the_module():
         for name in public & declared.keys():
             item = declared[name]
             if isinstance(item, ast.ClassDef):
-                check(item.body, getattr(owner, name))
+                inherited = element.body if "_Element" in map(ast.unparse, item.bases) else []
+                check(item.body + inherited, getattr(owner, name))
             elif not item.decorator_list and not item.args.kwarg and not item.args.posonlyargs:
                 signature = getattr(owner, name).__doc__.splitlines()[0]
                 named = [part.arg for part in item.args.args + item.args.kwonlyargs]
                 expected = re.findall(r"[( ](?!arg\d*:)(\w+): ", signature)
                 assert [part for part in named if part != "self"] == expected, name
 
-    check(ast.parse(Path(dynmsg.__path__[0], "_core.pyi").read_text()).body, dynmsg._core)
+    stub = ast.parse(Path(dynmsg.__path__[0], "_core.pyi").read_text()).body
+    element = next(item for item in stub if getattr(item, "name", "") == "_Element")
+    check(stub, dynmsg._core)
     assert Path(dynmsg.__path__[0], "py.typed").exists()

@@ -3,11 +3,9 @@
 #include "carried.hpp"
 
 #include <cstdint>
-#include <filesystem>
 #include <tuple>
 #include <utility>
 
-#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -17,7 +15,7 @@
 #include <dynmsg/confluent.hpp>
 #include <dynmsg/mcap.hpp>
 
-#include "values.hpp"
+#include "arguments.hpp"
 
 namespace dynmsg::python {
 namespace {
@@ -25,16 +23,7 @@ namespace {
 /// Asks a function of Python's, from whatever thread drives the scan.
 class PythonStore final : public SchemaStore {
  public:
-  explicit PythonStore(nb::object fetch) : fetch_(std::move(fetch)) {}
-  ~PythonStore() override {
-    // A consumer of Arrow may let go of its stream after the interpreter has ended.
-    if (Py_IsInitialized() == 0) {
-      fetch_.release();
-      return;
-    }
-    const nb::gil_scoped_acquire locked;
-    fetch_.reset();
-  }
+  explicit PythonStore(nb::handle fetch) : fetch_(share(fetch)) {}
 
   Result<StoredSchema> by_id(std::uint32_t id) override { return ask("get_schema", id); }
   Result<StoredSchema> by_guid(std::string_view guid) override {
@@ -49,7 +38,7 @@ class PythonStore final : public SchemaStore {
   Result<StoredSchema> ask(const char* method, const Key&... key) {
     using Reference = std::tuple<std::string, std::string, std::int32_t>;
     const nb::gil_scoped_acquire locked;
-    const nb::object reply = fetch_(method, key...);
+    const nb::object reply = nb::handle(fetch_.get())(method, key...);
     if (nb::isinstance<nb::str>(reply)) return Error(ErrorCode::io, nb::cast<std::string>(reply));
     auto [content, schema_type, references] =
         nb::cast<std::tuple<std::string, std::string, std::vector<Reference>>>(reply);
@@ -60,10 +49,11 @@ class PythonStore final : public SchemaStore {
     return schema;
   }
 
-  nb::object fetch_;
+  SharedObject fetch_;
 };
 
-auto channels_of(const std::filesystem::path& path) {
+auto channels_of(nb::handle given) {
+  const std::string path = path_bytes(given);
   const nb::gil_scoped_release unlocked;
   const McapContents contents = read_mcap_contents(path).value();
   std::vector<std::tuple<std::string, std::string, std::string, std::uint64_t>> channels;
@@ -103,13 +93,13 @@ void bind_carried(nb::module_& module) {
   module.def(
       "make_typing",
       [](const std::optional<MessageType>& type, const std::string& type_name,
-         const std::vector<std::string>& topics, bool has_envelope, nb::object fetch,
+         const std::vector<std::string>& topics, bool has_envelope, nb::handle fetch,
          const HeldTally* tally) {
         return Typing{type,
                       type_name,
                       topics,
                       has_envelope,
-                      fetch.is_none() ? nullptr : std::make_shared<PythonStore>(std::move(fetch)),
+                      fetch.is_none() ? nullptr : std::make_shared<PythonStore>(fetch),
                       tally != nullptr ? tally->counts : nullptr};
       },
       "type"_a.none(), "type_name"_a, "topics"_a, "has_envelope"_a, "fetch"_a.none(),

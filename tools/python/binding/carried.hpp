@@ -12,12 +12,12 @@ namespace dynmsg::python {
 
 /// The type to read, and the options for records that bring their own. carried.py makes it.
 struct Typing {
-  std::optional<MessageType> type;
-  std::string type_name;
-  std::vector<std::string> topics;
+  std::optional<MessageType> type{};
+  std::string type_name{};
+  std::vector<std::string> topics{};
   bool has_envelope = false;
-  std::shared_ptr<SchemaStore> store;
-  std::shared_ptr<ScanTally> tally;
+  std::shared_ptr<SchemaStore> store{};
+  std::shared_ptr<ScanTally> tally{};
 
   /// Also starts the tally anew.
   [[nodiscard]] ScanOptions scan_options(MixedTypes mixed) const;

@@ -1,13 +1,12 @@
 // Messages to and from JSON, text, dicts and `Any`.
 
-#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 
 #include <dynmsg/any.hpp>
 #include <dynmsg/json.hpp>
 #include <dynmsg/text.hpp>
 
-#include "values.hpp"
+#include "arguments.hpp"
 
 namespace dynmsg::python {
 
@@ -17,60 +16,68 @@ void bind_formats(nb::module_& module) {
   const auto limits = "limits"_a = Limits{};
   module.def(
       "to_json",
-      [](const Message& message, bool proto_names, bool enums_as_numbers, bool print_defaults,
+      [](nb::handle message, bool proto_names, bool enums_as_numbers, bool print_defaults,
          std::size_t indent, const Limits& bounds) {
-        return to_json(message.node->view(),
+        return to_json(message_from(message).node->view(),
                        {proto_names, enums_as_numbers, print_defaults, indent, nullptr, bounds})
             .value();
       },
-      "message"_a, nb::kw_only(), "proto_names"_a = false, "enums_as_numbers"_a = false,
+      "message"_a.none(), nb::kw_only(), "proto_names"_a = false, "enums_as_numbers"_a = false,
       "print_defaults"_a = false, "indent"_a = 0, limits);
   module.def(
       "from_json",
-      [](const MessageType& type, nb::handle text, bool ignore_unknown_keys, bool allow_partial,
+      [](nb::handle type, nb::handle text, bool ignore_unknown_keys, bool allow_partial,
          const Limits& bounds) {
         const JsonParseOptions options{ignore_unknown_keys, allow_partial, bounds};
-        return Message(from_json(type, Bytes(text).view(), options).value());
+        return Message(from_json(type_from(type), Bytes(content_of(text)).view(), options).value());
       },
-      "type"_a, "text"_a, nb::kw_only(), "ignore_unknown_keys"_a = false, "allow_partial"_a = false,
-      limits);
+      "type"_a.none(), "text"_a.none(), nb::kw_only(), "ignore_unknown_keys"_a = false,
+      "allow_partial"_a = false, limits);
   module.def(
       "to_text",
-      [](const Message& message, bool single_line, const Limits& bounds) {
-        return to_text(message.node->view(), {single_line, bounds}).value();
+      [](nb::handle message, bool single_line, const Limits& bounds) {
+        return to_text(message_from(message).node->view(), {single_line, bounds}).value();
       },
-      "message"_a, nb::kw_only(), "single_line"_a = false, limits);
+      "message"_a.none(), nb::kw_only(), "single_line"_a = false, limits);
   module.def(
       "from_text",
-      [](const MessageType& type, nb::handle text, bool allow_partial, const Limits& bounds) {
-        return Message(from_text(type, Bytes(text).view(), {allow_partial, bounds}).value());
+      [](nb::handle type, nb::handle text, bool allow_partial, const Limits& bounds) {
+        return Message(
+            from_text(type_from(type), Bytes(content_of(text)).view(), {allow_partial, bounds})
+                .value());
       },
-      "type"_a, "text"_a, nb::kw_only(), "allow_partial"_a = false, limits);
+      "type"_a.none(), "text"_a.none(), nb::kw_only(), "allow_partial"_a = false, limits);
   module.def(
       "to_dict",
-      [](const Message& message) {
+      [](nb::handle given) {
+        const Message message = message_from(given);
         const auto pin = message.node->pin();
         return to_python(message.node->view(), Messages::as_dicts);
       },
-      "message"_a);
+      "message"_a.none());
   module.def(
       "from_dict",
-      [](const MessageType& type, nb::handle fields) { return Message(from_dict(type, fields)); },
-      "type"_a, "fields"_a);
+      [](nb::handle type, nb::handle fields) {
+        return Message(from_dict(type_from(type), fields));
+      },
+      "type"_a.none(), "fields"_a.none());
   module.def(
       "pack_any",
-      [](const Message& any, const Message& message) {
-        const DynamicMessage source(message.node->view());
+      [](nb::handle given, nb::handle message) {
+        const Message any = editable_from(given);
+        const DynamicMessage source(message_from(message).node->view());
         any.node->edit([&](MessageRef ref) { pack_any(ref, source).value(); });
       },
-      "any"_a, "message"_a);
+      "any"_a.none(), "message"_a.none());
   module.def(
       "unpack_any",
-      [](const Message& any, const std::optional<MessageType>& type) {
-        const MessageView view = any.node->view();
-        return Message((type ? unpack_any(view, *type) : unpack_any(view)).value());
+      [](nb::handle given, nb::handle type) {
+        const Message any = message_from(given);
+        if (type.is_none()) return Message(unpack_any(any.node->view()).value());
+        const MessageType wanted = type_from(type);
+        return Message(unpack_any(any.node->view(), wanted).value());
       },
-      "any"_a, "type"_a = nb::none());
+      "any"_a.none(), "type"_a = nb::none());
 }
 
 }  // namespace dynmsg::python

@@ -10,7 +10,7 @@
 
 #include <dynmsg/format.hpp>
 
-#include "values.hpp"
+#include "arguments.hpp"
 
 namespace dynmsg::python {
 namespace {
@@ -22,8 +22,8 @@ using For = Argument::For;
 Field field_of(const Message& message, nb::handle given) {
   const MessageType& type = message.node->type();
   if (!nb::isinstance<HeldField>(given)) {
-    if (!nb::isinstance<nb::str>(given)) throw nb::type_error("expected a Field or its name");
-    return type.field(Bytes(given).view());
+    if (nb::isinstance<nb::str>(given)) return type.field(Bytes(given).view());
+    return type.field(Bytes(imported("dynmsg.generated", "field_name")(given, type)).view());
   }
   const Field field = nb::cast<HeldField&>(given).field;
   (void)type.default_instance().has(field);  // Refuses a field of another type.
@@ -104,17 +104,32 @@ nb::list unknown_fields(const Message& message) {
   return records;
 }
 
+Message other_for(const Message& message, nb::handle other) {
+  return message_from(other, &message.node->type());
+}
+
+Message make_message(nb::handle type, const nb::kwargs& fields) {
+  if (nb::isinstance<MessageType>(type) ||
+      (!nb::isinstance<Message>(type) && !is_generated_message(type))) {
+    return Message(from_dict(type_from(type), fields));
+  }
+  // To take only the type of a message would drop its content.
+  Message copy(DynamicMessage(message_from(type).node->view()));
+  for (const auto [name, value] : fields) set(copy, field_of(copy, name), value);
+  return copy;
+}
+
 Message copy_of(const Message& message) { return Message(DynamicMessage(message.node->view())); }
 
 /// Binds a verb that takes the two options of comparison.
-template <class... Arguments, class Verb, class... Names>
-void def_comparing(nb::class_<Message>& type, const char* name, Verb verb, const Names&... names) {
+template <class Verb>
+void def_comparing(nb::class_<Message>& type, const char* name, Verb verb) {
   type.def(
       name,
-      [verb](const Message& message, Arguments... arguments, bool ignore_unknown, bool unpack) {
-        return verb(message.node->view(), arguments..., CompareOptions{ignore_unknown, unpack});
+      [verb](const Message& message, bool ignore_unknown, bool unpack) {
+        return verb(message.node->view(), CompareOptions{ignore_unknown, unpack});
       },
-      names..., nb::kw_only(), "ignore_unknown_fields"_a = false, "unpack_any"_a = false);
+      nb::kw_only(), "ignore_unknown_fields"_a = false, "unpack_any"_a = false);
 }
 
 }  // namespace
@@ -134,9 +149,7 @@ void bind_messages(nb::module_& module) {
   };
 
   nb::class_<Message> type(module, "DynamicMessage");
-  type.def(nb::new_([](const MessageType& of, const nb::kwargs& fields) {
-        return Message(from_dict(of, fields));
-      }))
+  type.def(nb::new_(&make_message))
       .def("__getattribute__", get_attribute)
       .def("__setattr__", set_attribute, nb::arg(), nb::arg().none())
       .def("__delattr__",
@@ -188,24 +201,25 @@ void bind_messages(nb::module_& module) {
           "field"_a)
       .def(
           "merge",
-          [](Self self, Self other) {
-            const DynamicMessage source(other.node->view());
+          [](Self self, nb::handle other) {
+            const DynamicMessage source(other_for(self, other).node->view());
             self.node->edit_deeply([&](MessageRef ref) { ref.merge(source); });
           },
-          "other"_a)
+          "other"_a.none())
       .def(
           "copy_from",
-          [](Self self, Self other) {
-            const DynamicMessage source(other.node->view());
+          [](Self self, nb::handle other) {
+            const DynamicMessage source(other_for(self, other).node->view());
             self.node->edit_all([&](MessageRef ref) { ref.copy_from(source); });
           },
-          "other"_a)
+          "other"_a.none())
       .def(
           "convert_to",
-          [](Self self, const MessageType& to) {
+          [](Self self, nb::handle given) {
+            const MessageType to = type_from(given);
             return Message(self.node->view().convert_to(to).value());
           },
-          "type"_a)
+          "type"_a.none())
       .def(
           "serialize",
           [](Self self, bool allow_partial, const Limits& limits) {
@@ -213,12 +227,18 @@ void bind_messages(nb::module_& module) {
           },
           nb::kw_only(), "allow_partial"_a = false, "limits"_a = Limits{})
       .def("serialized_size", [](Self self) { return self.node->view().serialized_size(); });
-  def_comparing<Self>(
-      type, "equals",
-      [](MessageView self, Self other, CompareOptions options) {
-        return self.equals(other.node->view(), options);
+  type.def(
+      "equals",
+      [](Self self, nb::handle given, bool ignore_unknown, bool unpack) {
+        Message other = message_from(given);
+        // A `_pb2` message may be of another version, but one of another name is just unequal.
+        if (other.node->type() != self.node->type() &&
+            other.node->type().full_name() == self.node->type().full_name()) {
+          other = other_for(self, given);
+        }
+        return self.node->view().equals(other.node->view(), {ignore_unknown, unpack});
       },
-      "other"_a);
+      "other"_a.none(), nb::kw_only(), "ignore_unknown_fields"_a = false, "unpack_any"_a = false);
   def_comparing(type, "canonical_bytes", [](MessageView self, CompareOptions options) {
     return to_bytes(self.canonical_bytes(options));
   });

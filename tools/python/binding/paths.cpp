@@ -13,7 +13,7 @@
 #include <dynmsg/diff.hpp>
 #include <dynmsg/path.hpp>
 
-#include "values.hpp"
+#include "arguments.hpp"
 
 namespace dynmsg::python {
 namespace {
@@ -21,14 +21,20 @@ namespace {
 using namespace nb::literals;
 using For = Argument::For;
 
+bool is_well_known(Field field) {
+  const Field single = field.is_map() ? field.map_value() : field;
+  return single.kind() == FieldKind::message &&
+         single.message_type().full_name().starts_with("google.protobuf.");
+}
+
 /// Whether JSON has a form for the field that a Python mapping or list may be meant as.
 bool takes_json_container(Field field, nb::handle object) {
+  if (!is_well_known(field)) return false;
   const Field single = field.is_map() ? field.map_value() : field;
-  if (single.kind() != FieldKind::message) return false;
   const std::string_view type = single.message_type().full_name();
   if (object.is_none()) return type == "google.protobuf.Value";
   if (!nb::isinstance<nb::dict>(object) && !nb::isinstance<nb::list>(object)) return false;
-  if (field.is_list() || field.is_map()) return type.starts_with("google.protobuf.");
+  if (field.is_list() || field.is_map()) return true;
   return type == "google.protobuf.Value" || type == "google.protobuf.Struct" ||
          type == "google.protobuf.ListValue" || type == "google.protobuf.Any";
 }
@@ -44,6 +50,11 @@ std::size_t edit_by_path(const Message& message, const Edit& edit) {
 std::size_t set_as_field(const Path& path, const Message& message, nb::handle object, Field field) {
   const bool ends_at_element = path.text().ends_with(']') || path.text().ends_with('>');
   try {
+    // Here, bytes are the JSON form of a well-known type, as text is.
+    if (nb::isinstance<nb::bytes>(object) && is_well_known(field)) {
+      const Argument text(object);
+      return edit_by_path(message, [&](MessageRef ref) { return path.set(ref, text.value()); });
+    }
     const Argument argument(object, field, ends_at_element ? For::element : For::whole_field);
     return edit_by_path(message, [&](MessageRef ref) { return path.set(ref, argument.value()); });
   } catch (const Exception& exception) {
@@ -58,7 +69,13 @@ std::size_t set_as_field(const Path& path, const Message& message, nb::handle ob
   }
 }
 
-std::size_t set_by_path(const Path& path, const Message& message, nb::handle object) {
+Message message_for(const Path& path, nb::handle given) {
+  const MessageType type = path.type();
+  return message_from(given, &type);
+}
+
+std::size_t set_by_path(const Path& path, nb::handle given, nb::handle object) {
+  const Message message = editable_from(given);
   const std::vector<Field> fields = path.fields();
   if (fields.empty()) {
     const Argument argument(object);
@@ -77,7 +94,8 @@ std::size_t set_by_path(const Path& path, const Message& message, nb::handle obj
   throw Exception(*first_error);
 }
 
-nb::list select_by_path(const Path& path, const Message& message, const SelectionOptions& options) {
+nb::list select_by_path(const Path& path, nb::handle given, const SelectionOptions& options) {
+  const Message message = message_for(path, given);
   nb::list matches;
   const auto pin = message.node->pin();
   const Selection selection = path.try_select(message.node->view(), options).value();
@@ -119,40 +137,42 @@ void bind_paths(nb::module_& module) {
   nb::class_<Path>(module, "Path")
       .def_static(
           "compile",
-          [](const MessageType& type, std::string_view text, bool unpack_any) {
-            return Path::compile(type, text, {.unpack_any = unpack_any}).value();
+          [](nb::handle type, std::string_view text, bool unpack_any) {
+            return Path::compile(type_from(type), text, {.unpack_any = unpack_any}).value();
           },
-          "type"_a, "text"_a, nb::kw_only(), "unpack_any"_a = false)
+          "type"_a.none(), "text"_a, nb::kw_only(), "unpack_any"_a = false)
       .def_prop_ro("unpack_any", [](const Path& path) { return path.options().unpack_any; })
       .def_prop_ro("type", &Path::type)
       .def_prop_ro("text", &Path::text)
       .def(
           "select_with_paths",
-          [](const Path& path, const Message& message, bool defaults) {
+          [](const Path& path, nb::handle message, bool defaults) {
             return select_by_path(path, message, {.defaults = defaults, .with_paths = true});
           },
-          "message"_a, nb::kw_only(), "defaults"_a = false)
+          "message"_a.none(), nb::kw_only(), "defaults"_a = false)
       .def(
           "select",
-          [](const Path& path, const Message& message, bool defaults) {
+          [](const Path& path, nb::handle message, bool defaults) {
             return select_by_path(path, message, {.defaults = defaults});
           },
-          "message"_a, nb::kw_only(), "defaults"_a = false)
+          "message"_a.none(), nb::kw_only(), "defaults"_a = false)
       .def(
           "skipped_any",
-          [](const Path& path, const Message& message) {
+          [](const Path& path, nb::handle given) {
+            const Message message = message_for(path, given);
             const auto pin = message.node->pin();
             const std::optional<Error> warning = path.skipped_any(message.node->view());
             return warning ? std::optional(warning->to_string()) : std::nullopt;
           },
-          "message"_a)
-      .def("set", set_by_path, "message"_a, "value"_a)
+          "message"_a.none())
+      .def("set", set_by_path, "message"_a.none(), "value"_a)
       .def(
           "clear",
-          [](const Path& path, const Message& message) {
-            return edit_by_path(message, [&](MessageRef ref) { return path.try_clear(ref); });
+          [](const Path& path, nb::handle message) {
+            return edit_by_path(editable_from(message),
+                                [&](MessageRef ref) { return path.try_clear(ref); });
           },
-          "message"_a);
+          "message"_a.none());
   module.def("differences", differences);
 }
 

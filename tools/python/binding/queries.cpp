@@ -10,7 +10,7 @@
 
 #include <dynmsg/query.hpp>
 
-#include "values.hpp"
+#include "arguments.hpp"
 
 namespace dynmsg::python {
 namespace {
@@ -75,12 +75,13 @@ void bind_queries(nb::module_& module) {
   nb::class_<HeldQuery>(module, "Query")
       .def_static(
           "compile",
-          [](const MessageType& type, std::string_view text, bool null_if_absent) {
+          [](nb::handle given, std::string_view text, bool null_if_absent) {
+            const MessageType type = type_from(given);
             return HeldQuery{
                 type, null_if_absent,
                 Query::compile(type, text, {.null_if_absent = null_if_absent}).value()};
           },
-          "type"_a, "text"_a, nb::kw_only(), "null_if_absent"_a = false)
+          "type"_a.none(), "text"_a, nb::kw_only(), "null_if_absent"_a = false)
       .def_prop_ro("type", [](Self self) { return self.type; })
       .def_prop_ro("text", [](Self self) { return self.query.text(); })
       .def_prop_ro("null_if_absent", [](Self self) { return self.null_if_absent; })
@@ -88,17 +89,19 @@ void bind_queries(nb::module_& module) {
       .def_prop_ro("paths", [](Self self) { return self.query.paths(); })
       .def(
           "matches",
-          [](Self self, const Message& message) {
+          [](Self self, nb::handle given) {
+            const Message message = message_from(given, &self.type);
             return self.query.matches(message.node->view()).value();
           },
-          "message"_a)
+          "message"_a.none())
       .def(
           "evaluate",
-          [](Self self, const Message& message) {
+          [](Self self, nb::handle given) {
+            const Message message = message_from(given, &self.type);
             const auto pin = message.node->pin();
             return result_to_python(self.query.evaluate(message.node->view()).value());
           },
-          "message"_a);
+          "message"_a.none());
 }
 
 }  // namespace dynmsg::python

@@ -1,87 +1,20 @@
 // Files of records, one message at a time or as Arrow. records.py and arrow.py wrap these.
 
-#include <algorithm>
-#include <filesystem>
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include <dynmsg/arrow.hpp>
-#include <dynmsg/query_scan.hpp>
-#include <dynmsg/record_reader.hpp>
-#include <dynmsg/record_writer.hpp>
-#include <dynmsg/scan.hpp>
 
-#include "carried.hpp"
-#include "values.hpp"
+#include "files.hpp"
 
 namespace dynmsg::python {
 namespace {
-
-namespace fs = std::filesystem;
-using Name = std::optional<std::string>;
-
-template <class Enum>
-std::optional<Enum> named(const char* what, const Name& name, Enum last) {
-  if (!name) return std::nullopt;
-  std::string known;
-  for (int number = 0; number <= static_cast<int>(last); ++number) {
-    const std::string_view candidate = to_string(static_cast<Enum>(number));
-    if (candidate == *name) return static_cast<Enum>(number);
-    known.append(known.empty() ? "use one of " : ", ").append(candidate);
-  }
-  throw Exception(
-      {ErrorCode::invalid_argument, "no " + std::string(what) + " is named " + *name, {}, known});
-}
-
-/// `RecordReaderOptions` or `RecordWriterOptions`.
-template <class Options>
-Options file_options(const Name& format, const Name& framing, const Name& compression) {
-  return {named("format", format, Format::txtpb), named("framing", framing, Framing::mcap),
-          named("compression", compression, Compression::zlib)};
-}
-
-/// With `MixedTypes::as_first` or a filter, a type that is not given is that of the first record.
-Scan open_scan(std::vector<fs::path> files, const Typing& typing, MixedTypes mixed,
-               const Name& where, RecordReaderOptions reader, const DecodeOptions& decode) {
-  reader.max_record_size = decode.limits.max_size;
-  reader.topics = typing.topics;
-  const bool are_logs = std::ranges::all_of(files, [&](const fs::path& file) {
-    return (reader.framing ? reader.framing : file_format_of(file).framing) == Framing::mcap;
-  });
-  if (!typing.type && !typing.store && !are_logs) {
-    throw Exception({ErrorCode::invalid_argument,
-                     "only an MCAP log or a registry brings types",
-                     {},
-                     "give a MessageType"});
-  }
-  std::vector<ScanInput> inputs;
-  inputs.reserve(files.size());
-  for (fs::path& file : files) inputs.push_back({std::move(file), reader});
-  ScanOptions options = typing.scan_options(mixed);
-  options.decode = decode;
-  const auto make_filter = std::make_shared<std::function<RecordFilter()>>();
-  if (where) options.make_filter = [=] { return *make_filter ? (*make_filter)() : nullptr; };
-  Scan scan = Scan::open(std::move(inputs), std::move(options)).value();
-  if (!where && mixed != MixedTypes::as_first) return scan;
-
-  const std::optional<MessageType> type = [&] {
-    const nb::gil_scoped_release unlocked;
-    return scan.first_type().value();
-  }();
-  if (!type || !where) return scan;
-  QueryOptions compiled{.result_type = "bool"};
-  if (are_logs) compiled.variables = log_variables(*type);
-  *make_filter = filter_by(Query::compile(*type, *where, compiled).value());
-  return scan;
-}
 
 /// Only a generator holds one, so no two threads use it at once.
 struct Reader {
@@ -97,26 +30,75 @@ struct Reader {
   }
 };
 
-void write_records(const fs::path& path, const nb::iterable& messages, const Name& format,
+Message read_one(nb::handle given_type, nb::handle path, const Name& format, const Name& framing,
+                 const Name& compression, bool allow_partial, bool ignore_unknown_keys,
+                 const Limits& limits) {
+  DynamicMessage message(type_from(given_type));
+  auto options = file_options<RecordReaderOptions>(format, framing, compression);
+  options.max_record_size = limits.max_size;
+  const ScanInput input = scan_input(imported("dynmsg.files", "one_source")(path), options);
+  const nb::gil_scoped_release unlocked;
+  RecordReader reader =
+      (input.open ? input.open(input.options) : RecordReader::open(input.path, options)).value();
+  const bool found = reader.read(message, {allow_partial, ignore_unknown_keys, limits}).value();
+  if (found && !reader.next().value()) return Message(std::move(message));
+  throw Exception({ErrorCode::invalid_argument,
+                   found ? "the file holds more than one record" : "the file holds no record",
+                   {.file = input.open ? input.options.name : input.path.string()}});
+}
+
+/// A file object may run any Python code, which must not change the message meanwhile.
+Result<void> write_pinned(Output& output, const Message& message, const EncodeOptions& options) {
+  const auto pin = message.node->pin();
+  return output.writer().write(message.node->view(), options);
+}
+
+void write_one(nb::handle given, nb::handle path, const Name& format, const Name& framing,
+               const Name& compression, bool allow_partial, const Limits& limits) {
+  const Message message = message_from(given);
+  Output output(path, file_options<RecordWriterOptions>(format, framing, compression));
+  const Result<void> written =
+      write_pinned(output, message, {.allow_partial = allow_partial, .limits = limits});
+  if (!written) throw Exception(written.error().with_file(output.name()));
+  output.writer().finish().value();
+}
+
+/// With a type, a record may be a mapping of its fields too.
+Message record_from(nb::handle object, const std::optional<MessageType>& type, Place place) {
+  try {
+    if (!type) return message_from(object);
+    if (!nb::isinstance<Message>(object) && !is_generated_message(object)) {
+      return Message(from_dict(*type, object));
+    }
+    Message message = message_from(object, &*type);
+    if (message.node->type() == *type) return message;
+    return nb::cast<Message>(
+        convert("dynmsg.generated", "from_generated", object, nb::cast(*type)));
+  } catch (const Exception& exception) {
+    place.path = exception.error().place().path;
+    throw Exception(exception.error().with_place(std::move(place)));
+  }
+}
+
+void write_records(nb::handle path, nb::handle messages, nb::handle given_type, const Name& format,
                    const Name& framing, const Name& compression, bool allow_partial,
                    const Limits& limits) {
-  const auto options = file_options<RecordWriterOptions>(format, framing, compression);
-  RecordWriter writer = RecordWriter::create(path, options).value();
-  bool is_empty = true;
-  for (const nb::handle message : messages) {
-    is_empty = false;
-    if (!nb::isinstance<Message>(message)) throw nb::type_error("expected DynamicMessage objects");
-    const MessageView view = nb::cast<Message&>(message).node->view();
-    writer.write(view, {.allow_partial = allow_partial, .limits = limits}).value();
+  const auto type = given_type.is_none() ? std::nullopt : std::optional(type_from(given_type));
+  const nb::object records = imported("dynmsg.records", "iterate_messages")(messages);
+  Output output(path, file_options<RecordWriterOptions>(format, framing, compression));
+  std::uint64_t count = 0;
+  for (const nb::handle object : records) {
+    const Message message = record_from(object, type, {.record = ++count});
+    write_pinned(output, message, {.allow_partial = allow_partial, .limits = limits}).value();
   }
   // `finish` cannot tell that a file whose name has no meaning was meant for records.
-  if (is_empty && writer.framing() == Framing::single) {
+  if (count == 0 && output.writer().framing() == Framing::single) {
     throw Exception({ErrorCode::unsupported,
                      "there is no record, but the file must hold one",
-                     {.file = path.string()},
+                     {.file = output.name()},
                      "choose a framing for any number, such as delimited or lines"});
   }
-  writer.finish().value();
+  output.writer().finish().value();
 }
 
 /// Gives `inner` to a consumer that may call it with the GIL held, or from any thread.
@@ -150,7 +132,7 @@ nb::capsule capsule_of(const Struct& given, const char* name) {
   });
 }
 
-nb::capsule open_arrow(std::vector<fs::path> files, const Typing& typing, const Name& where,
+nb::capsule open_arrow(nb::handle files, const Typing& typing, const Name& where,
                        const std::vector<std::pair<std::string, std::string>>& columns,
                        const std::string& fingerprint_column, const std::string& file_column,
                        const std::string& record_column, const std::string& topic_column,
@@ -173,7 +155,7 @@ nb::capsule open_arrow(std::vector<fs::path> files, const Typing& typing, const 
                        .topic_column = topic_column,
                        .log_time_column = log_time_column};
   for (const auto& [name, path] : columns) options.columns.push_back({path, name});
-  Scan scan = open_scan(std::move(files), typing, MixedTypes::as_first, where,
+  Scan scan = open_scan(files, typing, MixedTypes::as_first, where,
                         file_options<RecordReaderOptions>(format, framing, compression),
                         {allow_partial, ignore_unknown_keys, limits});
   const std::optional<MessageType> type = scan.first_type().value();
@@ -207,36 +189,29 @@ void bind_streams(nb::module_& module) {
   const auto ignore_unknown_keys = "ignore_unknown_keys"_a = false;
   const auto limits = "limits"_a = Limits{};
 
-  nb::class_<Reader>(module, "Reader").def("read", &Reader::read);
+  nb::class_<Reader>(module, "Reader")
+      .def("read", &Reader::read)
+      .def("token", [](const Reader& reader) { return reader.scan.token(); });
   module.def(
       "open_reader",
-      [](std::vector<fs::path> files, const Typing& typing, const Name& filter,
+      [](nb::handle files, const Typing& typing, const Name& filter, const std::string& token,
          const Name& format_name, const Name& framing_name, const Name& compression_name,
          bool partial, bool ignore_keys, const Limits& bounds) {
-        return Reader{open_scan(
-            std::move(files), typing, filter ? MixedTypes::one_name : MixedTypes::allow, filter,
-            file_options<RecordReaderOptions>(format_name, framing_name, compression_name),
-            {partial, ignore_keys, bounds})};
+        auto reader =
+            file_options<RecordReaderOptions>(format_name, framing_name, compression_name);
+        reader.resume_token = token;
+        return Reader{open_scan(files, typing, filter ? MixedTypes::one_name : MixedTypes::allow,
+                                filter, std::move(reader), {partial, ignore_keys, bounds})};
       },
-      "files"_a, "typing"_a, nb::kw_only(), where, format, framing, compression, allow_partial,
-      ignore_unknown_keys, limits);
-  module.def(
-      "read_message",
-      [](const MessageType& type, const fs::path& path, bool partial, bool ignore_keys,
-         const Limits& bounds) {
-        const nb::gil_scoped_release unlocked;
-        return Message(read_message(type, path, {partial, ignore_keys, bounds}).value());
-      },
-      "type"_a, "path"_a, nb::kw_only(), allow_partial, ignore_unknown_keys, limits);
-  module.def(
-      "write_message",
-      [](const Message& message, const fs::path& path, bool partial, const Limits& bounds) {
-        const EncodeOptions options{.allow_partial = partial, .limits = bounds};
-        write_message(message.node->view(), path, options).value();
-      },
-      "message"_a, "path"_a, nb::kw_only(), allow_partial, limits);
-  module.def("write_records", write_records, "path"_a, "messages"_a, nb::kw_only(), format, framing,
+      "files"_a, "typing"_a, nb::kw_only(), where, "resume_token"_a = "", format, framing,
+      compression, allow_partial, ignore_unknown_keys, limits);
+  const auto path = "path"_a.none();
+  module.def("read_message", read_one, "type"_a.none(), path, nb::kw_only(), format, framing,
+             compression, allow_partial, ignore_unknown_keys, limits);
+  module.def("write_message", write_one, "message"_a.none(), path, nb::kw_only(), format, framing,
              compression, allow_partial, limits);
+  module.def("write_records", write_records, path, "messages"_a.none(), "type"_a = nb::none(),
+             nb::kw_only(), format, framing, compression, allow_partial, limits);
 
   module.def("open_arrow", open_arrow, "files"_a, "typing"_a, nb::kw_only(), where, "columns"_a,
              "fingerprint_column"_a, "file_column"_a, "record_column"_a, "topic_column"_a,

@@ -1,9 +1,13 @@
 #include "values.hpp"
 
+#include <charconv>
+#include <cmath>
 #include <span>
 #include <string>
 
 #include <dynmsg/format.hpp>
+
+#include "arguments.hpp"
 
 namespace dynmsg::python {
 namespace {
@@ -46,6 +50,20 @@ bool is_mapping(nb::handle object) {
          (!nb::isinstance<Message>(object) && nb::hasattr(object, "keys"));
 }
 
+/// Whether it gives the fields of a message by name. A `_pb2` Struct is a mapping of other things.
+bool has_fields_for(Field field, nb::handle object) {
+  if (field.kind() != FieldKind::message || !is_mapping(object)) return false;
+  return PyDict_Check(object.ptr()) != 0 || !is_generated_message(object) ||
+         field.message_type().full_name() != "google.protobuf.Struct";
+}
+
+/// Text and bytes can be iterated too, but not to the effect that anyone means.
+bool is_sequence(nb::handle object) {
+  return !PyUnicode_Check(object.ptr()) && !PyBytes_Check(object.ptr()) &&
+         !PyByteArray_Check(object.ptr()) && !is_mapping(object) &&
+         nb::isinstance<nb::iterable>(object);
+}
+
 /// Calls `visit(key, value)` on a copy, which Python code cannot change meanwhile.
 template <class Visit>
 void for_each_item(nb::handle mapping, const Visit& visit) {
@@ -59,11 +77,11 @@ void fill(MessageRef message, nb::handle fields);
 /// Stores one value with `set`, or fills the message that `open` gives from a mapping.
 template <class Step, class Open, class Set>
 void store(Field field, nb::handle object, const Step& step, const Open& open, const Set& set) {
-  if (field.kind() == FieldKind::message && is_mapping(object)) {
+  if (has_fields_for(field, object)) {
     return below(step, [&] { fill(open(), object); });
   }
   std::optional<Argument> argument;
-  below(step, [&] { argument.emplace(object); });
+  below(step, [&] { argument.emplace(object, field); });
   set(argument->value());
 }
 
@@ -87,10 +105,7 @@ bool append_array(const ListRef& list, nb::handle object) {
 void fill_list(const ListRef& list, nb::handle elements) {
   const Field field = list.field();
   if (append_array(list, elements)) return;
-  // These can be iterated, but not to the effect that anyone means.
-  if (PyUnicode_Check(elements.ptr()) || PyBytes_Check(elements.ptr()) ||
-      PyByteArray_Check(elements.ptr()) || is_mapping(elements) ||
-      !nb::isinstance<nb::iterable>(elements)) {
+  if (!is_sequence(elements)) {
     below([&] { return name_of(field); }, [&] { refuse(elements, "a list"); });
   }
   for (const nb::handle element : elements) {
@@ -101,20 +116,40 @@ void fill_list(const ListRef& list, nb::handle elements) {
   }
 }
 
+/// Arrow's libraries give an entry of a map as a pair, or as a dict of `key` and `value`.
+std::pair<nb::object, nb::object> parts_of(nb::handle entry) {
+  if (nb::isinstance<nb::dict>(entry)) {
+    const auto parts = nb::borrow<nb::dict>(entry);
+    if (parts.size() == 2 && parts.contains("key") && parts.contains("value")) {
+      return {parts["key"], parts["value"]};
+    }
+  } else if ((nb::isinstance<nb::tuple>(entry) || nb::isinstance<nb::list>(entry)) &&
+             nb::len(entry) == 2) {
+    return {entry[0], entry[1]};
+  }
+  refuse(entry, "a mapping, or pairs of key and value");
+}
+
 void fill_map(const MapRef& map, nb::handle entries) {
   const Field field = map.field();
-  if (!is_mapping(entries)) {
-    below([&] { return name_of(field); }, [&] { refuse(entries, "a mapping"); });
-  }
-  for_each_item(entries, [&](nb::handle given_key, nb::handle object) {
-    const Argument key(given_key);
-    (void)map.contains(key.value());  // Refuses a key of the wrong type.
+  const auto add = [&](nb::handle given_key, nb::handle object) {
+    const Argument key(given_key, field.map_key());
+    // Also refuses a key of the wrong type. Of two pairs with one key the last counts.
+    if (map.contains(key.value())) map.erase(key.value());
     store(
         field.map_value(), object,
         [&] { return name_of(field) + "[" + to_string(key.value()) + "]"; },
         [&] { return map.mutable_message(key.value()); },
         [&](Value value) { map.set(key.value(), value); });
-  });
+  };
+  if (is_mapping(entries)) return for_each_item(entries, add);
+  const auto step = [&] { return name_of(field); };
+  if (!is_sequence(entries)) below(step, [&] { refuse(entries, "a mapping"); });
+  for (const nb::handle entry : entries) {
+    std::pair<nb::object, nb::object> parts;
+    below(step, [&] { parts = parts_of(entry); });
+    add(parts.first, parts.second);
+  }
 }
 
 void fill_field(MessageRef message, Field field, nb::handle object) {
@@ -150,6 +185,42 @@ Value integer_of(nb::handle object) {
   if (PyErr_Occurred() == nullptr) return high;
   PyErr_Clear();
   throw Exception({ErrorCode::out_of_range, "the number does not fit 64 bits"});
+}
+
+/// Arrow gives a wide `uint64` as a `Decimal`, whose digits a float would lose.
+std::optional<Value> whole_decimal(nb::handle object, Field field) {
+  if (std::string_view(Py_TYPE(object.ptr())->tp_name) != "decimal.Decimal" ||
+      field.kind() == FieldKind::float32 || field.kind() == FieldKind::float64) {
+    return std::nullopt;
+  }
+  if (!(std::abs(nb::cast<double>(nb::float_(object))) < 1e20)) return std::nullopt;
+  const nb::int_ whole(object);
+  if (whole.equal(object)) return integer_of(whole);
+  throw Exception({ErrorCode::type_mismatch, "the Decimal is no whole number"});
+}
+
+/// Arrow gives the number of an enum value that has no name as digits.
+std::optional<Value> number_in(std::string_view text) {
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+/// The message of that type that the object stands for, if it is of a sort that can.
+std::optional<DynamicMessage> converted(nb::handle object, const MessageType& type) {
+  // Arrow gives a type inside itself, and one without fields, serialized.
+  if (nb::isinstance<nb::bytes>(object)) {
+    return type.parse(Bytes(object).view(), {.allow_partial = true}).value();
+  }
+  if (is_generated_message(object)) return DynamicMessage(message_from(object, &type).node->view());
+  if (type.full_name() != "google.protobuf.Timestamp" &&
+      type.full_name() != "google.protobuf.Duration") {
+    return std::nullopt;
+  }
+  const nb::object fields =
+      convert("dynmsg.times", "time_fields", object, escaped_text(type.name()));
+  return fields.is_none() ? std::nullopt : std::optional(from_dict(type, fields));
 }
 
 nb::object text_of(std::string_view text) {
@@ -190,11 +261,20 @@ Argument::Argument(nb::handle object, Field field, For use) {
     return;
   }
   const Field single = field.is_map() ? field.map_value() : field;
-  below([&] { return name_of(field); },
-        [&] {
-          if (single.kind() != FieldKind::message || !is_mapping(object)) return take(object);
-          value_ = built_.emplace(from_dict(single.message_type(), object));
-        });
+  below([&] { return name_of(field); }, [&] { take_as(object, single); });
+}
+
+void Argument::take_as(nb::handle object, Field field) {
+  if (field.kind() == FieldKind::message && !nb::isinstance<Message>(object)) {
+    const MessageType type = field.message_type();
+    built_ = has_fields_for(field, object) ? from_dict(type, object) : converted(object, type);
+    if (built_) value_ = *built_;
+  } else if (field.kind() == FieldKind::enumeration && nb::isinstance<nb::str>(object)) {
+    value_ = number_in(Bytes(object).view());
+  } else {
+    value_ = whole_decimal(object, field);
+  }
+  if (!value_) take(object);
 }
 
 void Argument::take(nb::handle object) {
@@ -211,6 +291,8 @@ void Argument::take(nb::handle object) {
     value_ = integer_of(object);
   } else if (PyNumber_Check(raw) != 0) {
     value_ = PyFloat_AS_DOUBLE(checked(PyNumber_Float(raw)).ptr());
+  } else if (is_generated_message(object)) {
+    value_ = built_.emplace(message_from(object).node->view());
   } else {
     refuse(object, "a number, a bool, text or a message");
   }

@@ -59,13 +59,17 @@ class Argument {
 
   /// A number, a bool, text or a message.
   explicit Argument(nb::handle object) { take(object); }
-  /// Those, and what else suits the field: a mapping for a message or map, an iterable for a list.
+  /// Those, and what else suits the field, such as a mapping for a map or a `datetime` for a
+  /// `Timestamp`. For a list or map, `For::element` takes one of its values.
   Argument(nb::handle object, Field field, For use);
+  /// One value of a field that is no map. An error has no path.
+  Argument(nb::handle object, Field field) { take_as(object, field); }
 
   [[nodiscard]] Value value() const { return *value_; }
 
  private:
   void take(nb::handle object);
+  void take_as(nb::handle object, Field field);
 
   std::optional<Value> value_;
   std::optional<Bytes> bytes_;
@@ -114,12 +118,22 @@ bool visit_number_type(Field field, const Visit& visit) {
   return nb::steal(object);
 }
 
+/// A `str`, in which bytes that are not UTF-8 are escaped.
+[[nodiscard]] inline nb::object escaped_text(std::string_view text) {
+  return checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
+}
+
+/// The exception that Python would get, or None.
+[[nodiscard]] nb::object to_exception(const std::optional<Error>& error);
+
 // The parts of the module.
+void bind_elements(nb::module_& module);
 void bind_schemas(nb::module_& module);
 void bind_messages(nb::module_& module);
 void bind_containers(nb::module_& module);
 void bind_formats(nb::module_& module);
 void bind_paths(nb::module_& module);
+void bind_inspection(nb::module_& module);
 void bind_carried(nb::module_& module);
 void bind_queries(nb::module_& module);
 void bind_rules(nb::module_& module);

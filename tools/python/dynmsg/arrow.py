@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, Unpack, get_args
 
 from . import _core
-from ._core import MessageType, Query, Tally
+from ._core import Query, Tally
 from .carried import SchemaRegistry, make_typing
 from .errors import refusal
-from .records import FilePath, ReadOptions, filter_text, list_files
+from .files import Sources, list_sources, looking_ahead
+from .generated import TypeLike
+from .records import ReadOptions, filter_text
 
 # In the order of the C++ `TimeUnit`.
 TimeUnit = Literal["s", "ms", "us", "ns"]
@@ -34,8 +36,8 @@ class ArrowStream:
 
 
 def read_arrow(
-    files: FilePath | Iterable[FilePath],
-    type: MessageType | str | None = None,
+    files: Sources,
+    type: TypeLike | str | None = None,
     *,
     where: str | Query | None = None,
     topics: str | Iterable[str] | None = None,
@@ -59,7 +61,7 @@ def read_arrow(
     unpack_any: bool = False,
     **options: Unpack[ReadOptions],
 ) -> ArrowStream:
-    """A row for each record of these files and folders, for pyarrow, Polars or DuckDB to read.
+    """A row for each record of these paths, globs and file objects, for pyarrow, Polars or DuckDB.
 
     `where` keeps the records that make a CEL expression true.
     `columns` has paths, or maps names to paths; without it there is a column for each field.
@@ -78,9 +80,10 @@ def read_arrow(
         chosen = [("", path) for path in ([columns] if isinstance(columns, str) else columns or ())]
     if columns is not None and not chosen:
         raise refusal("columns is empty; leave it out to get a column for each field")
+    sources = list_sources(files)
     open_stream = functools.partial(
         _core.open_arrow,
-        list_files(files),
+        sources,
         make_typing(type, topics, envelope, registry, tally),
         where=filter_text(where),
         columns=chosen,
@@ -100,5 +103,6 @@ def read_arrow(
         unpack_any=unpack_any,
         **options,
     )
-    open_stream()  # Checks the arguments, and opens a file only to find the type.
+    with looking_ahead(sources):
+        open_stream()  # Checks the arguments, and opens a file only to find the type.
     return ArrowStream(open_stream)

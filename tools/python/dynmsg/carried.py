@@ -1,14 +1,15 @@
 """Records that bring their own type: MCAP logs, and Confluent's envelope."""
 
 import functools
-import os
 import warnings
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Protocol
 
 from . import _core
-from ._core import MessageType, Tally
+from ._core import Tally
 from .errors import refusal
+from .files import Source, as_local_file
+from .generated import TypeLike, type_of
 
 
 class SchemaRegistry(Protocol):
@@ -28,9 +29,10 @@ class Channel(NamedTuple):
     message_count: int
 
 
-def mcap_channels(path: str | os.PathLike[str]) -> list[Channel]:
+def mcap_channels(path: Source) -> list[Channel]:
     """What a log holds, by topic. Of a cut or damaged one it warns, and lists what came before."""
-    channels, fault = _core.mcap_channels(path)
+    with as_local_file(path) as local:
+        channels, fault = _core.mcap_channels(local)
     if fault:
         warnings.warn(fault, stacklevel=2)
     return [Channel(*channel) for channel in channels]
@@ -48,13 +50,13 @@ def _fetch(registry: SchemaRegistry, method: str, *key: object) -> object:
 
 
 def make_typing(
-    type: MessageType | str | None,
+    type: TypeLike | str | None,
     topics: str | Iterable[str] | None,
     envelope: str | None,
     registry: SchemaRegistry | None,
     tally: Tally | None,
 ) -> _core.Typing:
-    known = None if type is None or isinstance(type, str) else type
+    known = None if type is None or isinstance(type, str) else type_of(type)
     chosen = [topics] if isinstance(topics, str) else list(topics or ())
     if topics is not None and not chosen:
         raise refusal("topics is empty; leave it out to read all")

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from . import _core
 from ._core import DynamicMessage, Path
+from .generated import MessageLike, as_message
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,8 @@ class Difference:
 
 
 def diff(
-    before: DynamicMessage,
-    after: DynamicMessage,
+    before: MessageLike,
+    after: MessageLike,
     *,
     ignore: str | Iterable[str | Path] = (),
     keys: Mapping[str, str] | None = None,
@@ -45,15 +46,18 @@ def diff(
     `ignore` has paths to leave out, and `sets` those of lists whose order does not count. `keys`
     maps the path of a list to the field by which its elements are paired.
     """
-    type = DynamicMessage.type(before)
+    # A `_pb2` message is read as the other's version of its type.
+    known = DynamicMessage.type(after) if isinstance(after, DynamicMessage) else None
+    old = as_message(before, known)
+    type = DynamicMessage.type(old)
 
     def compiled(paths: str | Iterable[str | Path]) -> list[Path]:
         listed = [paths] if isinstance(paths, str) else paths
         return [Path.compile(type, path) if isinstance(path, str) else path for path in listed]
 
     rows = _core.differences(
-        before,
-        after,
+        old,
+        as_message(after, type),
         compiled(ignore),
         [(Path.compile(type, path), key) for path, key in (keys or {}).items()],
         compiled(sets),

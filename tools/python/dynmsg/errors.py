@@ -75,8 +75,20 @@ def from_library(
     return error
 
 
-def refusal(message: str) -> DataError:
+def to_library(error: Error) -> tuple[int, str, str, str]:
+    return _CODES.index(error.code) + 1, error.message, error.path, error.hint
+
+
+def refusal(
+    message: str, kind: type[Error] = DataError, code: str = "invalid_argument", hint: str = ""
+) -> Error:
     """For an argument that the Python side refuses."""
-    error = DataError(message)
-    error.message = message
+    error = kind(f"{message}\n  hint: {hint}" if hint else message)
+    error.code, error.message, error.hint = code, message, hint
     return error
+
+
+def mismatch(wanted: str, given: object, hint: str = "") -> Error:
+    """For an argument of the wrong type. It never shows the value, which may be huge."""
+    name = f"the class {given.__name__}" if isinstance(given, type) else type(given).__name__
+    return refusal(f"expected {wanted}, not {name}", TypeMismatchError, "type_mismatch", hint)

@@ -6,9 +6,26 @@ Stored pickles name the `load_` functions, so those keep their names and paramet
 import copyreg
 import functools
 import sys
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from ._core import DynamicMessage, Field, Limits, List, Map, MessageType, Path, Query, Schema
+from ._core import (
+    DynamicMessage,
+    EnumType,
+    EnumValue,
+    Field,
+    Limits,
+    List,
+    Map,
+    MessageType,
+    Method,
+    Oneof,
+    Path,
+    Query,
+    Schema,
+    SchemaFile,
+    Service,
+)
 
 _WIDEST = Limits(max_depth=1000, max_memory=sys.maxsize)
 
@@ -32,6 +49,21 @@ def load_field(type: MessageType, number: int) -> Field:
     return next(field for field in type.fields() if field.number == number)
 
 
+# Each lists all elements of its sort in a schema. Stored pickles have these keys.
+_ELEMENTS: dict[str, Callable[[Schema], Iterable[Any]]] = {
+    "EnumType": Schema.enums,
+    "EnumValue": lambda schema: (it for enum in schema.enums() for it in enum.values()),
+    "Method": lambda schema: (it for service in schema.services() for it in service.methods()),
+    "Oneof": lambda schema: (it for type in schema.messages() for it in type.oneofs()),
+    "SchemaFile": Schema.files,
+    "Service": Schema.services,
+}
+
+
+def load_element(schema: Schema, sort: str, full_name: str) -> Any:
+    return next(it for it in _ELEMENTS[sort](schema) if it.full_name == full_name)
+
+
 def load_path(type: MessageType, text: str, unpack_any: bool = False) -> Path:
     return Path.compile(type, text, unpack_any=unpack_any)
 
@@ -50,6 +82,10 @@ def _reduce_message(message: DynamicMessage) -> Any:
     return load_message, (DynamicMessage.type(message), data)
 
 
+def _reduce_element(it: Any) -> Any:
+    return load_element, (it.schema(), type(it).__name__, it.full_name)
+
+
 def _reduce_container(container: List | Map) -> Any:
     """To a plain copy, since it cannot exist apart from its message."""
     return (list, (container[:],)) if isinstance(container, List) else (dict, (dict(container),))
@@ -64,3 +100,5 @@ copyreg.pickle(Query, lambda it: (load_query, (it.type, it.text, it.null_if_abse
 copyreg.pickle(Limits, lambda it: (Limits, (it.max_depth, it.max_size, it.max_memory)))
 copyreg.pickle(List, _reduce_container)
 copyreg.pickle(Map, _reduce_container)
+for _sort in (EnumType, EnumValue, Method, Oneof, SchemaFile, Service):
+    copyreg.pickle(_sort, _reduce_element)

@@ -1,14 +1,17 @@
 """Reading files of records, one message at a time."""
 
-import os
-from collections.abc import Iterable, Iterator
-from typing import Literal, TypedDict, Unpack
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from typing import Any, Literal, TypedDict, Unpack
 
 from . import _core
-from ._core import DynamicMessage, Limits, MessageType, Query, Tally
+from ._core import DynamicMessage, Limits, Query, Tally
 from .carried import SchemaRegistry, make_typing
+from .errors import mismatch, refusal
+from .files import FilePath as FilePath
+from .files import Sources, is_file_object, list_sources
+from .files import list_files as list_files
+from .generated import TypeLike, is_generated_message
 
-FilePath = str | os.PathLike[str]
 Framing = Literal[
     "single", "delimited", "tfrecord", "grpc", "lines", "array", "be32", "base64", "hex", "mcap"
 ]
@@ -25,17 +28,50 @@ class ReadOptions(TypedDict, total=False):
     limits: Limits
 
 
-def list_files(files: FilePath | Iterable[FilePath]) -> list[str]:
-    """A folder stands for its files at any depth, by name, but for those that mark or hide."""
-    found: list[str] = []
-    for file in [files] if isinstance(files, str | os.PathLike) else files:
-        path = os.fspath(file)
-        if os.path.isdir(path):
-            names = [name for name in sorted(os.listdir(path)) if not name.startswith((".", "_"))]
-            found += list_files(os.path.join(path, name) for name in names)
-        else:
-            found.append(path)
-    return found
+class Records(Generator[DynamicMessage, None, None]):
+    """What `read_records` gives: a generator that knows its place."""
+
+    def __init__(self, open_reader: Callable[[], _core.Reader], token: str) -> None:
+        # The generator must not refer to this object, or its files would stay open in a cycle.
+        place = self._place = [lambda: token]
+
+        def generate() -> Generator[DynamicMessage, None, None]:
+            reader = open_reader()
+            place[0] = reader.token
+            try:
+                yield from iter(reader.read, None)
+            finally:
+                last = reader.token()
+                place[0] = lambda: last
+
+        self._messages: Any = generate()
+
+    @property
+    def token(self) -> str:
+        """As `resume_token`, it goes on after the last message that was given. It may be stored."""
+        if self._messages.gi_running:
+            raise refusal("a record is being read, so there is no token now")
+        return self._place[0]()
+
+    def __next__(self) -> DynamicMessage:
+        message: DynamicMessage = next(self._messages)
+        return message
+
+    def send(self, value: None, /) -> DynamicMessage:
+        return next(self)
+
+    def throw(self, *exception: Any) -> DynamicMessage:
+        message: DynamicMessage = self._messages.throw(*exception)
+        return message
+
+
+def iterate_messages(messages: Any) -> Iterator[object]:
+    """Refuses what can be iterated, but not to the effect that anyone means."""
+    if isinstance(messages, DynamicMessage | Mapping) or is_generated_message(messages):
+        raise mismatch("an iterable of messages", messages, "write_message writes one")
+    if isinstance(messages, str | bytes) or is_file_object(messages):
+        raise mismatch("an iterable of messages", messages, "read_records reads them from a file")
+    return iter(messages)
 
 
 def filter_text(where: str | Query | None) -> str | None:
@@ -43,29 +79,31 @@ def filter_text(where: str | Query | None) -> str | None:
 
 
 def read_records(
-    files: FilePath | Iterable[FilePath],
-    type: MessageType | str | None = None,
+    files: Sources,
+    type: TypeLike | str | None = None,
     *,
     where: str | Query | None = None,
     topics: str | Iterable[str] | None = None,
     envelope: Literal["confluent"] | None = None,
     registry: SchemaRegistry | None = None,
     tally: Tally | None = None,
+    resume_token: str = "",
     **options: Unpack[ReadOptions],
-) -> Iterator[DynamicMessage]:
-    """A new message for each record of these files and folders. A fault ends the iteration.
+) -> Records:
+    """A new message for each record of these paths, globs and file objects, until a fault.
 
     With `where`, only for the records that make this CEL expression true. A faulty one raises here.
     An MCAP log and an `envelope` bring types. Then `type` may be a name or absent, records of other
     types are passed over, and `tally` counts them.
+    `resume_token` is the `token` of an earlier reading of the same files.
     """
     text = filter_text(where)
     typing = make_typing(type, topics, envelope, registry, tally)
     if text is not None:
         _core.open_reader([], typing, where=text)
 
-    def records() -> Iterator[DynamicMessage]:
-        reader = _core.open_reader(list_files(files), typing, where=text, **options)
-        yield from iter(reader.read, None)
+    def open_reader() -> _core.Reader:
+        sources = list_sources(files)
+        return _core.open_reader(sources, typing, where=text, resume_token=resume_token, **options)
 
-    return records()
+    return Records(open_reader, resume_token)

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from ._core import CompiledRules, DynamicMessage, MessageType
+from ._core import CompiledRules
+from .generated import MessageLike, TypeLike, as_message, type_of
 
 
 @dataclass(frozen=True)
@@ -18,12 +19,12 @@ class Violation:
 class Validator:
     """The rules of a type and of all types that it reaches. Threads may share it."""
 
-    def __init__(self, type: MessageType, max_cost: int | None = None) -> None:
-        self._arguments = (type, max_cost)
-        self._rules = CompiledRules(type, max_cost)
+    def __init__(self, type: TypeLike, max_cost: int | None = None) -> None:
+        self._arguments = (type_of(type), max_cost)
+        self._rules = CompiledRules(*self._arguments)
 
     @classmethod
-    def compile(cls, type: MessageType, *, max_cost: int | None = None) -> "Validator":
+    def compile(cls, type: TypeLike, *, max_cost: int | None = None) -> "Validator":
         """Raises on a rule that is wrong. `max_cost` bounds the steps of one validation."""
         return cls(type, max_cost)
 
@@ -37,9 +38,10 @@ class Validator:
         """The elements that have only the older `validate.rules`, which are not applied."""
         return self._rules.older_rules()
 
-    def validate(self, message: DynamicMessage, *, max_violations: int = 1000) -> list[Violation]:
+    def validate(self, message: MessageLike, *, max_violations: int = 1000) -> list[Violation]:
         """Empty if the message is valid. Raises if an expression fails or passes a limit."""
-        return [Violation(*parts) for parts in self._rules.validate(message, max_violations)]
+        found = self._rules.validate(as_message(message, self._arguments[0]), max_violations)
+        return [Violation(*parts) for parts in found]
 
     def __reduce__(self) -> tuple[object, ...]:
         return Validator, self._arguments
