@@ -42,14 +42,16 @@ DYNMSG_C_API bool dynmsg_validator_has_rules(const dynmsg_validator* validator);
 /// `*violations` is null if the message is valid. An error means that there is no verdict: an
 /// expression failed, or a limit was passed.
 DYNMSG_C_RESULT dynmsg_error* dynmsg_validate(const dynmsg_validator* validator,
-                                              dynmsg_view message, const dynmsg_validate_options* options,
+                                              dynmsg_view message,
+                                              const dynmsg_validate_options* options,
                                               dynmsg_violations** violations);
 
 /// 0 for null.
 DYNMSG_C_API size_t dynmsg_violations_size(const dynmsg_violations* violations);
 /// Fails if `index` is past the end.
 DYNMSG_C_RESULT dynmsg_error* dynmsg_violations_get(const dynmsg_violations* violations,
-                                                    size_t index, const dynmsg_violation** violation);
+                                                    size_t index,
+                                                    const dynmsg_violation** violation);
 /// Does nothing to null.
 DYNMSG_C_API void dynmsg_violations_free(dynmsg_violations* violations);
 

@@ -99,8 +99,9 @@ dynmsg_error* dynmsg_query_evaluate(const dynmsg_query* query, dynmsg_view recor
 }
 
 dynmsg_error* dynmsg_query_result_value(const dynmsg_query_result* result, dynmsg_value* value) {
-  return produce(
-      value, [&] { return dynmsg::detail::cel::value_for_c(not_null(result, "the result")->value); });
+  return produce(value, [&] {
+    return dynmsg::detail::cel::value_for_c(not_null(result, "the result")->value);
+  });
 }
 
 dynmsg_error* dynmsg_query_result_json(dynmsg_query_result* result, const char** json) {
