@@ -106,4 +106,7 @@ if tests.require(tools.allowed(), error_message: 'the tests need the tools').all
 endif
 if get_option('python')
   subdir('tools/python')
+  if tools.allowed()
+    subdir('package/python')
+  endif
 endif
