@@ -4,7 +4,9 @@ import gzip
 import io
 import itertools
 import os
+import tempfile
 import threading
+import zipfile
 
 import duckdb
 import dynmsg
@@ -75,6 +77,20 @@ def test_a_text_file_takes_text_and_refuses_what_is_binary(make, tree, tmp_path)
     (tmp_path / "a.delimited").write_bytes(DELIMITED)
     with open(tmp_path / "a.delimited") as file, pytest.raises(dynmsg.DataError, match="as text"):
         counts(file, tree)
+
+
+def test_the_file_objects_of_other_libraries_serve(make, tree):
+    with zipfile.ZipFile(io.BytesIO(), "w") as archive:
+        archive.writestr("a.delimited.gz", gzip.compress(DELIMITED))
+        assert counts(archive.open("a.delimited.gz"), tree) == [1, 2]
+    sink = pyarrow.BufferOutputStream()
+    dynmsg.write_records(sink, [make(count=1), make(count=2)], framing="delimited")
+    assert counts(pyarrow.BufferReader(sink.getvalue()), tree, framing="delimited") == [1, 2]
+    messages = [make(label="é" * 100_000)] * 4
+    with tempfile.SpooledTemporaryFile(mode="w+", encoding="utf-16") as file:
+        dynmsg.write_records(file, messages, framing="lines")
+        file.seek(0)
+        assert list(dynmsg.read_records(file, tree, framing="lines")) == messages
 
 
 def test_one_message_comes_from_and_goes_to_a_file_object(make, tree, tmp_path):
@@ -182,6 +198,17 @@ def test_what_is_no_file_is_refused_at_once_and_in_few_words(make, tree, given):
         with pytest.raises(dynmsg.Error) as raised:
             use()
         assert len(str(raised.value)) < 120
+
+
+def test_a_file_object_takes_no_log_even_an_empty_one():
+    with pytest.raises(dynmsg.DataError, match="MCAP can be read, but not written"):
+        dynmsg.write_records(io.BytesIO(), [], framing="mcap")
+
+
+def test_a_misspelt_option_is_named_at_the_call(tree):
+    for read in (dynmsg.read_records, dynmsg.check):
+        with pytest.raises(TypeError, match=r"^unexpected keyword argument 'frame'$"):
+            read("a.binpb", tree, frame="lines")
 
 
 def test_one_message_or_a_file_is_no_iterable_of_messages(make, tmp_path):

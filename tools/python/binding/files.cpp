@@ -187,6 +187,9 @@ Output::Output(nb::handle destination, const RecordWriterOptions& options) {
   const auto stream = std::make_shared<FileObjectStream>(file);
   const RecordWriterOptions whole = completed(options, *stream);
   name_ = stream->name;
+  if (whole.framing == Framing::mcap) {
+    throw Exception({ErrorCode::unsupported, "MCAP can be read, but not written", {.file = name_}});
+  }
   stream_ = stream;
   writer_ = RecordWriter::to_stream(*stream, whole);
   stream->check_mode(writer_->format(), writer_->framing()).value();

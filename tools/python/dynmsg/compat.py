@@ -6,7 +6,7 @@ from typing import Any, Literal, Unpack, get_args
 
 from . import _core
 from ._core import MessageType
-from .errors import mismatch, refusal
+from .errors import check_count, mismatch, refusal
 from .generated import SchemaLike, TypeLike, descriptor_set_in, schema_of, type_of
 from .raw import Data, open_raw
 from .records import ReadOptions
@@ -96,8 +96,7 @@ def record_changes(
 
     Raises on a record that `before` refuses.
     """
-    if max_changes < 1:
-        raise refusal("max_changes must be at least 1")
+    check_count("max_changes", max_changes, 1)
     records, _ = open_raw(data, type_of(before), options)
     found = _core.changes_in_records(records, type_of(after), max_changes)
     return [RecordChange(it.path, it.message, it.file, it.record) for it in found]

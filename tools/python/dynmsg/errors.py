@@ -1,6 +1,7 @@
 """The library's errors as exceptions."""
 
 import os
+import sys
 
 
 class Error(Exception):
@@ -92,3 +93,10 @@ def mismatch(wanted: str, given: object, hint: str = "") -> Error:
     """For an argument of the wrong type. It never shows the value, which may be huge."""
     name = f"the class {given.__name__}" if isinstance(given, type) else type(given).__name__
     return refusal(f"expected {wanted}, not {name}", TypeMismatchError, "type_mismatch", hint)
+
+
+def check_count(name: str, count: int, least: int) -> None:
+    if not isinstance(count, int):
+        raise mismatch(f"an int for {name}", count)
+    if not least <= count <= sys.maxsize:
+        raise refusal(f"{name} is {count}, but must be from {least} to {sys.maxsize}")

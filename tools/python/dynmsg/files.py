@@ -49,7 +49,7 @@ class _FileObject:
         self.name = os.fsdecode(name or "") if is_named else f"<{type(file).__name__}>"
         # The name that tells the format. A wrapper has dealt with the compression.
         self.format_name = self.name if is_plain(file) else _COMPRESSED.sub("", self.name)
-        self.is_text = isinstance(getattr(file, "file", file), io.TextIOBase)
+        self.is_text = isinstance(file, io.TextIOBase) or bool(getattr(file, "encoding", None))
 
 
 class InputFile(_FileObject):
@@ -71,15 +71,13 @@ class InputFile(_FileObject):
         with self._lock:
             if offset < len(self._head):
                 return bytes(self._head[offset : offset + _CHUNK_SIZE])
-            if self._start is not None:
-                if self._file.tell() != self._start + offset:
-                    self._file.seek(self._start + offset)
-                return self._read()
-            if offset != self._offset:
+            if self._start is None and offset != self._offset:
                 raise refusal("it cannot seek or is open as text, so it can be read only once")
+            if self._start is not None and self._file.tell() != self._start + offset:
+                self._file.seek(self._start + offset)
             chunk = self._read()
-            self._offset += len(chunk)
-            if self.keeps_head:
+            self._offset = offset + len(chunk)
+            if self.keeps_head and offset == len(self._head):
                 self._head += chunk
             return chunk
 
@@ -91,6 +89,7 @@ class InputFile(_FileObject):
         except io.UnsupportedOperation:
             chunk = self._file.read(_CHUNK_SIZE)
         if isinstance(chunk, str):
+            self._start = None  # Its positions need not count these bytes.
             return chunk.encode(errors="surrogateescape")
         if not isinstance(chunk, bytes | bytearray | memoryview):
             raise mismatch(f"bytes from {self.name}.read", chunk)

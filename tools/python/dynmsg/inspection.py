@@ -10,7 +10,7 @@ from typing import Literal, Unpack, get_args
 
 from . import _core
 from ._core import Field, Limits, MessageType
-from .errors import Error, refusal
+from .errors import Error, check_count, refusal
 from .generated import SchemaLike, TypeLike, schema_of
 from .raw import Data, open_raw
 from .records import ReadOptions
@@ -44,8 +44,7 @@ def check(
 
     Messages and MCAP logs need no `type`. A file that cannot be read raises.
     """
-    if max_findings < 1:
-        raise refusal("max_findings must be at least 1")
+    check_count("max_findings", max_findings, 1)
     records, _ = open_raw(data, type, options)
     return [Finding(*row) for row in _core.check_records(records, max_findings)]
 
@@ -87,6 +86,7 @@ def stats(
 
     The first `map_keys` keys of each map get rows of their own. Messages need no `type`.
     """
+    check_count("map_keys", map_keys, 0)
     records, known = open_raw(data, type, options)
     if known is None:
         raise refusal("only a message brings its type", hint="give a MessageType")
@@ -178,6 +178,7 @@ def explain(
 
     What no type describes is guessed at. Damage does not raise: it is an annotation's `fault`.
     """
+    check_count("max_value_length", max_value_length, 0)
     record, known = _one_record(data, type, options)
     rows = _core.annotate(record, known, max_value_length, options.get("limits", Limits()))
     contents = get_args(_Content)

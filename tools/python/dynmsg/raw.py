@@ -11,7 +11,7 @@ from ._core import DynamicMessage, Limits, MessageType
 from .errors import mismatch, refusal
 from .files import Source, is_file_object, list_sources
 from .generated import MessageLike, TypeLike, check_name, is_generated_message, type_of
-from .records import ReadOptions
+from .records import ReadOptions, check_options
 
 Bytes = bytes | bytearray | memoryview
 Record: TypeAlias = Bytes | MessageLike | Source
@@ -47,6 +47,7 @@ def open_raw(
     data: Data, type: TypeLike | None, options: ReadOptions
 ) -> tuple[_core.RawRecords, MessageType | None]:
     """The records and their type, which is that of the first message if none is given."""
+    check_options(options)
     given: Any = data
     is_stream = options.get("framing") or options.get("compression")
     if isinstance(given, Bytes) and is_stream:

@@ -43,6 +43,7 @@ class Records(Generator[DynamicMessage, None, None]):
             finally:
                 last = reader.token()
                 place[0] = lambda: last
+                del reader  # It may hold an exception, whose traceback holds this frame.
 
         self._messages: Any = generate()
 
@@ -74,6 +75,12 @@ def iterate_messages(messages: Any) -> Iterator[object]:
     return iter(messages)
 
 
+def check_options(options: ReadOptions) -> None:
+    unknown = options.keys() - ReadOptions.__annotations__.keys()
+    if unknown:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+
+
 def filter_text(where: str | Query | None) -> str | None:
     return where.text if isinstance(where, Query) else where
 
@@ -87,7 +94,7 @@ def read_records(
     envelope: Literal["confluent"] | None = None,
     registry: SchemaRegistry | None = None,
     tally: Tally | None = None,
-    resume_token: str = "",
+    resume_token: str | None = None,
     **options: Unpack[ReadOptions],
 ) -> Records:
     """A new message for each record of these paths, globs and file objects, until a fault.
@@ -97,13 +104,14 @@ def read_records(
     types are passed over, and `tally` counts them.
     `resume_token` is the `token` of an earlier reading of the same files.
     """
-    text = filter_text(where)
+    check_options(options)
+    text, token = filter_text(where), resume_token or ""
     typing = make_typing(type, topics, envelope, registry, tally)
     if text is not None:
         _core.open_reader([], typing, where=text)
 
     def open_reader() -> _core.Reader:
         sources = list_sources(files)
-        return _core.open_reader(sources, typing, where=text, resume_token=resume_token, **options)
+        return _core.open_reader(sources, typing, where=text, resume_token=token, **options)
 
-    return Records(open_reader, resume_token)
+    return Records(open_reader, token)
