@@ -2,79 +2,21 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <exception>
-#include <limits>
 #include <string>
 #include <string_view>
 #include <utility>
+
+#include "runtime/base/number_text.hpp"
 
 namespace dynmsg::detail {
 
 /// Thrown when output has passed its limit.
 struct OutputLimitReached : std::exception {};
-
-/// The room that `write_integer` and `write_float` need.
-inline constexpr std::size_t number_room = 32;
-
-/// Writes in decimal, and returns the end.
-template <std::integral T>
-char* write_integer(char* at, T number) noexcept {
-  if (static_cast<std::uint64_t>(number) < 10) {
-    *at = static_cast<char>('0' + number);
-    return at + 1;
-  }
-  return std::to_chars(at, at + number_room, number).ptr;
-}
-
-/// Writes a number from 1e-4 up that is not whole, if it has at most `digits10` significant digits,
-/// and otherwise returns null. No two such decimals give the same float, so none is shorter.
-template <std::floating_point T>
-char* write_short_decimal(char* at, T size) noexcept {
-  constexpr T bound = static_cast<T>(sizeof(T) == 4 ? 1e6 : 1e15);
-  if (size >= bound) return nullptr;
-  const auto whole = static_cast<std::int64_t>(size);
-  auto scale = static_cast<std::int64_t>(bound);
-  int places = std::numeric_limits<T>::digits10;
-  for (std::int64_t power = 1; power <= whole; power *= 10, --places) scale /= 10;
-  // Both are exact as `T`, so their quotient is rounded as reading the decimal would.
-  const auto scaled = static_cast<std::int64_t>(size * static_cast<T>(scale) + static_cast<T>(0.5));
-  if (static_cast<T>(scaled) / static_cast<T>(scale) != size) return nullptr;
-  at = write_integer(at, whole);
-  *at = '.';
-  auto fraction = static_cast<std::uint64_t>(scaled - whole * scale);
-  for (; fraction % 10 == 0; fraction /= 10) --places;
-  for (int place = places; place > 0; --place, fraction /= 10) {
-    at[place] = static_cast<char>('0' + fraction % 10);
-  }
-  return at + places + 1;
-}
-
-/// Writes the fewest digits that read back as the same finite number, and returns the end:
-/// `1`, `-0`, `0.25`, `1e-05`, `1.5e+300`.
-template <std::floating_point T>
-char* write_float(char* at, T number) noexcept {
-  // Below this, every digit of a whole number is significant.
-  constexpr T plain_below = static_cast<T>(sizeof(T) == 4 ? 1e7 : 1e15);
-  const T size = std::abs(number);
-  if (size < plain_below) {
-    if (const auto whole = static_cast<std::int64_t>(size); static_cast<T>(whole) == size) {
-      *at = '-';
-      return write_integer(at + (std::signbit(number) ? 1 : 0), whole);
-    }
-    if (size >= static_cast<T>(1e-4)) {
-      *at = '-';
-      if (char* end = write_short_decimal(at + (number < 0 ? 1 : 0), size)) return end;
-      return std::to_chars(at, at + number_room, number, std::chars_format::fixed).ptr;
-    }
-  }
-  return std::to_chars(at, at + number_room, number, std::chars_format::scientific).ptr;
-}
 
 /// Text that grows at its end. Short output needs no heap memory until `take` or `finish`.
 ///
@@ -98,6 +40,15 @@ class OutputBuffer {
     if (count > static_cast<std::size_t>(end_ - cursor_)) [[unlikely]] {
       grow(count);
     }
+    return cursor_;
+  }
+  /// The same for a writer that keeps the end of the text to itself, and need not `commit` first.
+  [[nodiscard, gnu::always_inline]] char* reserve(char* end, std::size_t count) {
+    if (count <= static_cast<std::size_t>(end_ - end)) [[likely]] {
+      return end;
+    }
+    commit(end);
+    grow(count);
     return cursor_;
   }
   void commit(char* end) noexcept { cursor_ = end; }

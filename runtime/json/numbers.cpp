@@ -81,7 +81,7 @@ bool append_digit(std::uint64_t& magnitude, int digit) noexcept {
 
 bool is_number(std::string_view text) noexcept { return split(text).has_value(); }
 
-NumberStatus read_any_integer(std::string_view text, Integer& out) noexcept {
+NumberStatus read_integer(std::string_view text, Integer& out) noexcept {
   const std::optional<Decimal> number = split(text);
   if (!number) return NumberStatus::malformed;
   out = {0, number->negative};

@@ -13,11 +13,11 @@ void fail(ErrorCode code, std::string message, std::string hint) {
   fail(Error(code, std::move(message), {}, std::move(hint)));
 }
 
-void PathBuilder::refuse_depth() const { fail(too_deep(limit_)); }
+void PathBuilder::refuse_depth() const { fail(too_deep(deepest_ - steps_.data())); }
 
 std::string PathBuilder::path() const {
   std::string path;
-  for (const Step& step : std::span(steps_.data(), depth_ + 1)) {
+  for (const Step& step : std::span<const Step>(steps_.data(), here_ + 1)) {
     if (step.field == nullptr) continue;
     add_field_step(path, *step.field);
     if (!step.in_element) continue;

@@ -43,28 +43,35 @@ struct Step {
 /// A path is spelled out only when something needs it.
 class PathBuilder {
  public:
-  explicit PathBuilder(const Limits& limits) noexcept : limit_(depth_limit(limits)) {
-    steps_[0].field = nullptr;
+  explicit PathBuilder(const Limits& limits) noexcept {
+    here_ = steps_.data();
+    deepest_ = here_ + depth_limit(limits);
+    here_->field = nullptr;
   }
+  PathBuilder(const PathBuilder&) = delete;
+  PathBuilder& operator=(const PathBuilder&) = delete;
+  ~PathBuilder() = default;
 
-  [[nodiscard]] Step& here() noexcept { return steps_[depth_]; }
+  [[nodiscard]] Step& here() noexcept { return *here_; }
   /// Refuses to pass the limit.
   void descend() {
-    if (depth_ == limit_) [[unlikely]] {
+    if (here_ == deepest_) [[unlikely]] {
       refuse_depth();
     }
-    steps_[++depth_].field = nullptr;
+    (++here_)->field = nullptr;
   }
-  void ascend() noexcept { --depth_; }
+  void ascend() noexcept { --here_; }
 
-  [[nodiscard]] std::size_t levels_left() const noexcept { return limit_ - depth_; }
+  [[nodiscard]] std::size_t levels_left() const noexcept {
+    return static_cast<std::size_t>(deepest_ - here_);
+  }
   [[nodiscard]] std::string path() const;
   [[noreturn]] void refuse_depth() const;
 
  private:
-  std::size_t depth_ = 0;
-  std::size_t limit_;
-  std::array<Step, depth_ceiling + 1> steps_;  // Those past `depth_` mean nothing.
+  Step* here_;
+  const Step* deepest_;
+  std::array<Step, depth_ceiling + 1> steps_;  // Those past `here_` mean nothing.
 };
 
 }  // namespace dynmsg::detail::json

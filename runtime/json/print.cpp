@@ -14,23 +14,35 @@
 namespace dynmsg::detail::json {
 namespace {
 
-template <class T>
-void append_real(OutputBuffer& out, T number) {
-  if (std::isfinite(number)) return out.append_float(number);
-  if (std::isnan(number)) return out.append(R"("NaN")");
-  out.append(number > 0 ? R"("Infinity")" : R"("-Infinity")");
+char* write_word(char* at, std::string_view word) noexcept {
+  std::memcpy(at, word.data(), word.size());
+  return at + word.size();
 }
 
 template <class T>
-void append_integer(OutputBuffer& out, T number, bool quoted) {
-  char* at = out.reserve(number_room + 2);
+char* write_real(char* at, T number) noexcept {
+  if (std::isfinite(number)) return write_float(at, number);
+  if (std::isnan(number)) return write_word(at, R"("NaN")");
+  return write_word(at, number > 0 ? R"("Infinity")" : R"("-Infinity")");
+}
+
+template <class T>
+[[gnu::always_inline]] inline char* write_maybe_quoted(char* at, T number, bool quoted) noexcept {
   *at = '"';
   at = write_integer(at + (quoted ? 1 : 0), number);
   *at = '"';
-  out.commit(at + (quoted ? 1 : 0));
+  return at + (quoted ? 1 : 0);
 }
 
 }  // namespace
+
+[[gnu::always_inline]] inline char* Printer::message(char* at, const MessageDef& type,
+                                                     const Message* data) {
+  if (type.well_known == WellKnown::none) [[likely]] {
+    return members(open(at, '{'), type, data);
+  }
+  return appended(at, [&] { well_known({&type, data}); });
+}
 
 Result<void> Printer::run(Source source) {
   const std::size_t omitted_before = options_.omitted != nullptr ? options_.omitted->size() : 0;
@@ -39,7 +51,7 @@ Result<void> Printer::run(Source source) {
     return error.with_place({.path = path_.path()});
   };
   try {
-    message(source);
+    out_.commit(message(out_.reserve(value_room), *source.type, source.data));
     out_.finish();
     return {};
   } catch (const Failure& fault) {
@@ -49,153 +61,158 @@ Result<void> Printer::run(Source source) {
   }
 }
 
-inline void Printer::key(const FieldDef& field) {
-  new_line();
-  if (field.json_key.size == 0 || options_.proto_names) [[unlikely]] {
-    spelled_key(field);
-  } else {
-    char* const at = out_.reserve(sizeof field.json_key);
-    std::memcpy(at, &field.json_key, sizeof field.json_key);
-    out_.commit(at + field.json_key.size);
-  }
-  space();
-}
-
-void Printer::spelled_key(const FieldDef& field) {
+char* Printer::spelled_key(char* at, const FieldDef& field) {
+  out_.commit(next_element(at));
   if (field.is_extension) {
     out_.append("\"[");
     out_.append(field.full_name);
     out_.append("]\"");
+  } else if (field.json_key.size != 0 && !options_.proto_names) {
+    out_.append({field.json_key.text.data(), field.json_key.size - 1U});
   } else {
     append_quoted(out_,
                   options_.proto_names || field.shares_json_name ? field.name : field.json_name);
   }
-  out_.append(':');
+  out_.append(colon());
+  return out_.reserve(value_room);
 }
 
-[[gnu::always_inline]] inline void Printer::value(const FieldDef& field, const Cell& cell) {
-  const KindInfo& kind = info(field.kind);
-  switch (kind.value_kind) {
+[[gnu::always_inline]] inline char* Printer::string(char* at, std::string_view text) {
+  if (char* const end = write_quoted_plain(at, text)) [[likely]] {
+    return end;
+  }
+  return appended(at, [&] { append_quoted(out_, text); });
+}
+
+[[gnu::always_inline]] inline char* Printer::value(char* at, const FieldDef& field,
+                                                   const Cell& cell) {
+  switch (field.element_kind) {
     case ValueKind::message:
       path_.descend();
-      message({field.message, cell.message});
-      return path_.ascend();
-    case ValueKind::string: return append_quoted_stored(out_, cell.text());
-    case ValueKind::bytes: return append_quoted_base64(out_, cell.text());
-    case ValueKind::boolean: return cell.bits != 0 ? out_.append("true") : out_.append("false");
+      at = message(at, *field.message, cell.message);
+      path_.ascend();
+      return at;
+    case ValueKind::string: return string(at, cell.text());
+    case ValueKind::bytes: return appended(at, [&] { append_quoted_base64(out_, cell.text()); });
+    case ValueKind::boolean:
+      return cell.bits != 0 ? write_word(at, "true") : write_word(at, "false");
     // JavaScript's numbers cannot hold 64 bits, so those go in quotes.
     case ValueKind::signed_integer:
-      return append_integer(out_, static_cast<std::int64_t>(cell.bits), kind.width == 8);
-    case ValueKind::unsigned_integer: return append_integer(out_, cell.bits, kind.width == 8);
+      return write_maybe_quoted(at, static_cast<std::int64_t>(cell.bits), field.element_width == 8);
+    case ValueKind::unsigned_integer:
+      return write_maybe_quoted(at, cell.bits, field.element_width == 8);
     case ValueKind::float32:
-      return append_real(out_, std::bit_cast<float>(static_cast<std::uint32_t>(cell.bits)));
-    case ValueKind::float64: return append_real(out_, std::bit_cast<double>(cell.bits));
-    default: return enum_value(*field.enumeration, static_cast<std::int32_t>(cell.bits));
+      return write_real(at, std::bit_cast<float>(static_cast<std::uint32_t>(cell.bits)));
+    case ValueKind::float64: return write_real(at, std::bit_cast<double>(cell.bits));
+    default: return enum_value(at, *field.enumeration, static_cast<std::int32_t>(cell.bits));
   }
 }
 
-[[gnu::always_inline]] inline void Printer::member(const FieldDef& field, const Cell& cell) {
-  path_.here().at_field(&field);
-  key(field);
-  if (field.cardinality == Cardinality::single) {
-    value(field, cell);
-  } else {
-    content(field, cell);
-  }
-  out_.append(',');
+[[gnu::always_inline]] inline char* Printer::content(char* at, const FieldDef& field,
+                                                     const Cell& cell) {
+  if (field.whole_kind < ValueKind::list) return value(at, field, cell);
+  return field.whole_kind == ValueKind::list ? list(at, field, cell) : map(at, field, cell);
 }
 
 void Printer::content(const FieldDef& field, const Cell& cell) {
-  switch (field.cardinality) {
-    case Cardinality::single: return value(field, cell);
-    case Cardinality::list: return list(field, cell);
-    case Cardinality::map: return map(field, cell);
-  }
+  out_.commit(content(out_.reserve(value_room), field, cell));
 }
 
-void Printer::message(Source source) {
-  if (source.type->well_known != WellKnown::none) return well_known(source);
-  open('{');
-  members(source);
-  close('}');
-}
-
-void Printer::members(Source source) {
-  if (options_.omitted != nullptr && has_bit(source.data, source.type->table->field_count)) {
-    note_unknown_fields(source);
-  }
-  if (!options_.print_defaults) {
-    for_each_set_field(
-        source, [&](const FieldDef& field) { member(field, cell_at(source.data, field.offset)); });
+[[gnu::always_inline]] inline char* Printer::member(char* at, const FieldDef& field,
+                                                    const Cell& cell) {
+  path_.here().at_field(&field);
+  if (const std::size_t size = field.json_key.size; size != 0 && usual_keys_) [[likely]] {
+    at = out_.reserve(at, sizeof field.json_key + value_room);
+    std::memcpy(at, &field.json_key, sizeof field.json_key);
+    at += size;
   } else {
-    for (const FieldDef& field : source.type->fields) {
-      if (is_set(source.data, field) || !(field.has_presence || field.is_extension)) {
-        member(field, read(source.data, field));
-      }
+    at = spelled_key(at, field);
+  }
+  return write_word(content(at, field, cell), ",");
+}
+
+char* Printer::members(char* at, const MessageDef& type, const Message* data) {
+  const MessageTable& table = *type.table;
+  if (options_.omitted != nullptr && has_bit(data, table.field_count)) {
+    note_unknown_fields({&type, data});
+  }
+  if (options_.print_defaults) [[unlikely]] {
+    return members_with_defaults(at, type, data);
+  }
+  for_each_set_bit(table, data, [&](std::uint32_t index) __attribute__((always_inline)) {
+    if (index == table.field_count) return;
+    const FieldDef& field = type.fields[index];
+    at = member(at, field, cell_at(data, field.offset));
+  });
+  path_.here().at_field(nullptr);
+  return close(at, '}');
+}
+
+char* Printer::members_with_defaults(char* at, const MessageDef& type, const Message* data) {
+  for (const FieldDef& field : type.fields) {
+    if (is_set(data, field) || !(field.has_presence || field.is_extension)) {
+      at = member(at, field, read(data, field));
     }
   }
   path_.here().at_field(nullptr);
+  return close(at, '}');
 }
 
-void Printer::list(const FieldDef& field, const Cell& list) {
+char* Printer::list(char* at, const FieldDef& field, const Cell& list) {
   Step& step = path_.here();
-  open('[');
+  at = open(at, '[');
   for (std::size_t index = 0; index < list.size; ++index) {
     step.at_index(index);
-    new_line();
-    value(field, element(list, field.kind, index));
-    out_.append(',');
+    at = write_word(value(next_element(at), field, field.element_of(list, index)), ",");
   }
-  close(']');
+  return close(at, ']');
 }
 
-void Printer::map(const FieldDef& field, const Cell& map) {
+[[gnu::always_inline]] inline char* Printer::map_key(char* at, ValueKind kind, const Cell& key) {
+  if (kind == ValueKind::string) {
+    at = string(at, key.text());
+  } else if (kind == ValueKind::boolean) {
+    at = write_word(at, key.bits != 0 ? R"("true")" : R"("false")");
+  } else if (kind == ValueKind::signed_integer) {
+    at = write_maybe_quoted(at, static_cast<std::int64_t>(key.bits), true);
+  } else {
+    at = write_maybe_quoted(at, key.bits, true);
+  }
+  at = out_.reserve(at, 2 + value_room);
+  write_word(at, ": ");
+  return at + colon().size();
+}
+
+char* Printer::map(char* at, const FieldDef& field, const Cell& map) {
   Step& step = path_.here();
-  const auto write = [&](const Entry& entry) {
+  const std::size_t first = entries_.size();
+  if (map.size == 1 && !map.entries->is_gap()) {
+    entries_.push_back({0, map.entries});
+  } else if (map.size != 0) {
+    append_in_key_order(map, field.map_key().kind, entries_);
+  }
+  at = open(at, '{');
+  for (std::size_t next = first, end = entries_.size(); next < end; ++next) {
+    const Entry& entry = *entries_[next].entry;
     step.at_element(entry.key);
     path_.descend();
-    map_key(field.map_key(), entry.key);
-    value(field.map_value(), entry.value);
-    out_.append(',');
+    at = map_key(next_element(at), field.key_kind, entry.key);
+    at = write_word(value(at, field.map_value(), entry.value), ",");
     path_.ascend();
-  };
-  open('{');
-  if (map.size == 1 && !map.entries->is_gap()) {
-    write(*map.entries);
-  } else if (map.size != 0) {
-    const std::size_t first = entries_.size();
-    append_in_key_order(map, field.map_key().kind, entries_);
-    const std::size_t end = entries_.size();
-    for (std::size_t at = first; at < end; ++at) write(*entries_[at].entry);
-    entries_.resize(first);
   }
-  close('}');
+  entries_.resize(first);
+  return close(at, '}');
 }
 
-void Printer::map_key(const FieldDef& field, const Cell& key) {
-  new_line();
-  switch (info(field.kind).value_kind) {
-    case ValueKind::string: append_quoted_stored(out_, key.text()); break;
-    case ValueKind::boolean: out_.append(key.bits != 0 ? R"("true")" : R"("false")"); break;
-    case ValueKind::signed_integer:
-      append_integer(out_, static_cast<std::int64_t>(key.bits), true);
-      break;
-    default: append_integer(out_, key.bits, true);
-  }
-  out_.append(':');
-  space();
-}
-
-void Printer::enum_value(const EnumDef& type, std::int32_t number) {
-  if (number == 0 && is_null_value(type)) return out_.append("null");
+char* Printer::enum_value(char* at, const EnumDef& type, std::int32_t number) {
+  if (number == 0 && is_null_value(type)) return write_word(at, "null");
   const EnumValueDef* named = options_.enums_as_numbers ? nullptr : type.find(number);
-  if (named == nullptr) return out_.append_integer(number);
-  if (named->json_name.data() != nullptr) [[unlikely]] {
-    return append_quoted(out_, named->json_name);
+  if (named == nullptr) return write_integer(at, number);
+  const bool is_renamed = named->json_name.data() != nullptr;
+  if (is_renamed || named->name.size() > longest_plain) [[unlikely]] {
+    return appended(at, [&] { append_quoted(out_, is_renamed ? named->json_name : named->name); });
   }
-  out_.append('"');
-  out_.append(named->name);
-  out_.append('"');
+  return write_word(write_word(write_word(at, "\""), named->name), "\"");
 }
 
 void Printer::note_unknown_fields(Source source) {

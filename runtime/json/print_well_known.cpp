@@ -68,18 +68,17 @@ void Printer::any(Source source) {
   if (field_at(source, 0).size == 0 && field_at(source, 1).size == 0) return out_.append("{}");
   path_.descend();
   const Source payload = unpack(source);
-  open('{');
-  fixed_key(R"("@type":)");
+  fixed_key(open(out_.reserve(1), '{'), R"("@type")");
   append_quoted(out_, field_at(source, 0).text());
   out_.append(',');
   if (payload.type->well_known == WellKnown::none) {
-    members(payload);
+    out_.commit(members(out_.reserve(0), *payload.type, payload.data));
   } else {
-    fixed_key(R"("value":)");
+    fixed_key(out_.reserve(0), R"("value")");
     well_known(payload);
     out_.append(',');
+    out_.commit(close(out_.reserve(0), '}'));
   }
-  close('}');
   path_.ascend();
   memory_used_ -= payloads_.back().space_used();
   payloads_.pop_back();

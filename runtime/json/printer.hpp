@@ -9,6 +9,7 @@
 
 #include "runtime/base/output_buffer.hpp"
 #include "runtime/json/path_builder.hpp"
+#include "runtime/json/quoting.hpp"
 #include "runtime/message/key_order.hpp"
 #include "runtime/message/storage.hpp"
 
@@ -17,29 +18,38 @@ namespace dynmsg::detail::json {
 /// Writes one message as ProtoJSON.
 ///
 /// Every member and element is followed by a comma, and closing its container takes the last back.
+///
+/// The functions that take and return the end of the text keep it in a register, and commit it only
+/// for the others. Those that write a value need `value_room`, and leave room for the comma.
 class Printer {
  public:
   Printer(const SchemaData& schema, const JsonPrintOptions& options, std::string& out) noexcept
       : schema_(schema),
         options_(options),
         out_(size_limit(options.limits), &out),
+        usual_keys_(options.indent == 0 && !options.proto_names),
         path_(options.limits) {}
 
   [[nodiscard]] Result<void> run(Source source);
 
  private:
+  static constexpr std::size_t value_room = longest_plain + 3;
+
   // print.cpp
-  void message(Source source);
-  void members(Source source);
-  void member(const FieldDef& field, const Cell& cell);
-  void key(const FieldDef& field);
-  void spelled_key(const FieldDef& field);
+  [[nodiscard]] char* message(char* at, const MessageDef& type, const Message* data);
+  /// Adds to an object that is open, and closes it.
+  [[nodiscard]] char* members(char* at, const MessageDef& type, const Message* data);
+  [[nodiscard]] char* members_with_defaults(char* at, const MessageDef& type, const Message* data);
+  [[nodiscard]] char* member(char* at, const FieldDef& field, const Cell& cell);
+  [[nodiscard]] char* spelled_key(char* at, const FieldDef& field);
+  [[nodiscard]] char* content(char* at, const FieldDef& field, const Cell& cell);
   void content(const FieldDef& field, const Cell& cell);
-  void list(const FieldDef& field, const Cell& list);
-  void map(const FieldDef& field, const Cell& map);
-  void map_key(const FieldDef& field, const Cell& key);
-  void value(const FieldDef& field, const Cell& cell);
-  void enum_value(const EnumDef& type, std::int32_t number);
+  [[nodiscard]] char* list(char* at, const FieldDef& field, const Cell& list);
+  [[nodiscard]] char* map(char* at, const FieldDef& field, const Cell& map);
+  [[nodiscard]] char* map_key(char* at, ValueKind kind, const Cell& key);
+  [[nodiscard]] char* value(char* at, const FieldDef& field, const Cell& cell);
+  [[nodiscard]] char* string(char* at, std::string_view text);
+  [[nodiscard]] char* enum_value(char* at, const EnumDef& type, std::int32_t number);
   void note_unknown_fields(Source source);
 
   // print_well_known.cpp
@@ -49,35 +59,48 @@ class Printer {
   void field_mask(Source source);
   void dynamic_value(Source source);
 
-  void open(char bracket) {
-    out_.append(bracket);
+  [[nodiscard]] char* open(char* at, char bracket) {
+    *at = bracket;
     ++nesting_;
+    return at + 1;
   }
-  void close(char bracket) {
+  [[nodiscard, gnu::always_inline]] char* close(char* at, char bracket) {
     --nesting_;
-    if (out_.view().back() == ',') {
-      out_.truncate(out_.size() - 1);
-      new_line();
-    }
-    out_.append(bracket);
+    if (at[-1] == ',') at = options_.indent == 0 ? at - 1 : new_line(at - 1);
+    at = out_.reserve(at, 2);
+    *at = bracket;
+    return at + 1;
   }
-  void new_line() {
-    if (options_.indent == 0) return;
+  /// Makes room for a value, on a new line if there are any.
+  [[nodiscard, gnu::always_inline]] char* next_element(char* at) {
+    return out_.reserve(options_.indent == 0 ? at : new_line(at), value_room);
+  }
+  [[nodiscard, gnu::noinline]] char* new_line(char* at) {
+    out_.commit(at);
     out_.append('\n');
     out_.append_spaces(nesting_ * options_.indent);
+    return out_.reserve(0);
   }
-  void space() {
-    if (options_.indent != 0) out_.append(' ');
+  /// Calls `append()`, which writes through `out_`.
+  template <class Append>
+  [[nodiscard, gnu::always_inline]] char* appended(char* at, Append&& append) {
+    out_.commit(at);
+    append();
+    return out_.reserve(1);
   }
-  void fixed_key(std::string_view quoted_with_colon) {
-    new_line();
-    out_.append(quoted_with_colon);
-    space();
+  void fixed_key(char* at, std::string_view quoted) {
+    out_.commit(next_element(at));
+    out_.append(quoted);
+    out_.append(colon());
+  }
+  [[nodiscard]] std::string_view colon() const noexcept {
+    return options_.indent == 0 ? ":" : ": ";
   }
 
   const SchemaData& schema_;
   const JsonPrintOptions& options_;
   OutputBuffer out_;
+  bool usual_keys_;
   std::size_t nesting_ = 0;
   KeyOrder entries_;                      // Of the maps being written, outermost first.
   std::vector<DynamicMessage> payloads_;  // Of the open `Any`s, which `path_` may point into.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -21,9 +22,12 @@ inline constexpr std::size_t block_size = 16;
 [[nodiscard]] inline std::uint32_t not_plain(const char* block) noexcept {
 #ifdef DYNMSG_SSE2
   // Adding one makes DEL negative too, so that one signed comparison finds all that is unprintable.
-  const __m128i raised = _mm_add_epi8(load<__m128i>(block), _mm_set1_epi8(1));
-  const int unprintable = _mm_movemask_epi8(_mm_cmplt_epi8(raised, _mm_set1_epi8(' ' + 1)));
-  return static_cast<std::uint32_t>(unprintable) | matching(block, '"') | matching(block, '\\');
+  const auto bytes = load<__m128i>(block);
+  const __m128i raised = _mm_add_epi8(bytes, _mm_set1_epi8(1));
+  const __m128i unprintable = _mm_cmpgt_epi8(_mm_set1_epi8(' ' + 1), raised);
+  const __m128i escaped = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
+                                       _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
+  return static_cast<std::uint32_t>(_mm_movemask_epi8(_mm_or_si128(unprintable, escaped)));
 #else
   std::uint32_t found = 0;
   const auto bytes = load<std::array<char, block_size>>(block);
@@ -35,26 +39,28 @@ inline constexpr std::size_t block_size = 16;
 void append_quoted(OutputBuffer& out, std::string_view text);
 void append_quoted_base64(OutputBuffer& out, std::string_view bytes);
 
-/// As `append_quoted`, for text in a message, where a block past the end of short text is readable.
-inline void append_quoted_stored(OutputBuffer& out, std::string_view text) {
-  constexpr std::size_t longest_short = 256;
-  if (text.empty()) return out.append("\"\"");
-  if (text.size() <= longest_short) {
-    char* const at = out.reserve(longest_short + 2);
-    *at = '"';
-    std::size_t done = 0;
-    std::uint32_t special = 0;
-    for (; text.size() - done > block_size; done += block_size) {
-      special |= not_plain(text.data() + done);
-      std::memcpy(at + 1 + done, text.data() + done, block_size);
-    }
-    copy_with_margin<block_size>(at + 1 + done, text.data() + done);
-    at[1 + text.size()] = '"';
-    if (special == 0 && none_below(not_plain(text.data() + done), text.size() - done)) {
-      return out.commit(at + text.size() + 2);
+/// Text up to this size may go to `write_quoted_plain`, which needs room for it and two quotes.
+inline constexpr std::size_t longest_plain = 16 * block_size;
+
+/// Writes text of a message, where a block past its end is readable, and returns the end. Returns
+/// null for text that needs `append_quoted`.
+[[nodiscard, gnu::always_inline]] inline char* write_quoted_plain(char* at,
+                                                                  std::string_view text) noexcept {
+  *at++ = '"';
+  const char* from = text.data();
+  std::size_t left = text.size();
+  if (left - 1 >= block_size) {
+    if (left == 0) return std::fill_n(at, 1, '"');
+    if (left > longest_plain) return nullptr;
+    for (; left > block_size; left -= block_size, from += block_size, at += block_size) {
+      if (not_plain(from) != 0) return nullptr;
+      std::memcpy(at, from, block_size);
     }
   }
-  append_quoted(out, text);
+  if (!none_below(not_plain(from), left)) return nullptr;
+  copy_with_margin<block_size>(at, from);
+  at[left] = '"';
+  return at + left + 1;
 }
 
 }  // namespace dynmsg::detail::json

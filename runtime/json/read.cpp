@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include <fmt/format.h>
@@ -23,18 +25,23 @@ namespace {
 class SeenFields {
  public:
   /// Returns whether the field is new.
-  bool add(std::uint32_t index) {
-    if (index >= 64 && later_.size() < index / 64) later_.resize(index / 64);
-    std::uint64_t& word = index < 64 ? first_ : later_[index / 64 - 1];
-    const std::uint64_t bit = std::uint64_t{1} << (index % 64);
-    const bool is_new = (word & bit) == 0;
-    word |= bit;
-    return is_new;
+  [[gnu::always_inline]] bool add(const FieldDef& field) {
+    if (field.word == 0) [[likely]] {
+      return add_to(first_, field);
+    }
+    if (!later_) later_ = std::make_unique<std::uint64_t[]>(field.parent->table->word_count);
+    return add_to(later_[field.word], field);
   }
 
  private:
+  static bool add_to(std::uint64_t& word, const FieldDef& field) noexcept {
+    const std::uint64_t before = word;
+    word |= std::uint64_t{1} << (field.index % word_bits);
+    return word != before;
+  }
+
   std::uint64_t first_ = 0;
-  std::vector<std::uint64_t> later_;
+  std::unique_ptr<std::uint64_t[]> later_;
 };
 
 const FieldDef* find_extension(const MessageDef& type, std::string_view key) noexcept {
@@ -66,175 +73,325 @@ void grow(Cell& list, std::size_t width, std::size_t capacity, Arena& arena) {
   list.capacity = static_cast<std::uint32_t>(capacity);
 }
 
-void push(Cell& list, std::size_t width, const Cell& value) noexcept {
-  std::byte* const slot = list.items + width * list.size++;
-  switch (width) {
-    case 1: std::memcpy(slot, &value, 1); break;
-    case 4: std::memcpy(slot, &value, 4); break;
-    case 8: std::memcpy(slot, &value, 8); break;
-    default: std::memcpy(slot, &value, sizeof value);
-  }
+/// The capacity for a list that is full, when `rest` starts with its next element.
+std::size_t next_capacity(const Cell& list, const FieldDef& field, std::string_view rest) {
+  const std::size_t doubled = 2 * std::size_t{list.size};
+  if (!info(field.kind).is_number()) return doubled;
+  rest = rest.substr(0, rest.find(']'));
+  const auto commas = static_cast<std::size_t>(std::count(rest.begin(), rest.end(), ','));
+  return std::max(list.size + 1 + commas, doubled * 3 / 4);
 }
 
-/// How many elements follow if each is one token.
-std::size_t count_scalars(const Tokens& tokens) noexcept {
-  std::size_t count = 1;
-  while (tokens.peek(2 * count - 2) != '\0' && tokens.peek(2 * count - 1) == ',') ++count;
-  return count;
+/// Whether a number or a word surely ends before this character.
+constexpr bool ends_value(char next) noexcept {
+  return next == ',' || next == '}' || next == ']' || is_white_space(next);
+}
+
+[[gnu::always_inline]] inline bool at_word(Position at, std::string_view word) noexcept {
+  return std::memcmp(at, word.data(), word.size()) == 0 && ends_value(at[word.size()]);
+}
+
+/// Returns the end of an integer that has the usual spelling and fits the field, or null.
+[[gnu::always_inline]] inline Position scan_fitting(Position at, const FieldDef& field,
+                                                    std::uint64_t& bits) noexcept {
+  std::int64_t number = 0;
+  Position end = nullptr;
+  if (*at == '"') {
+    end = scan_integer(at + 1, number);
+    if (end == nullptr || *end++ != '"') return nullptr;
+  } else {
+    end = scan_integer(at, number);
+    if (end == nullptr || !ends_value(*end)) return nullptr;
+  }
+  bits = static_cast<std::uint64_t>(number);
+  const bool fits = bits + field.element_sign <= field.element_mask;
+  return fits && (number >= 0 || field.element_sign != 0) ? end : nullptr;
+}
+
+template <class T, class Bits>
+[[gnu::always_inline]] inline Position scan_real(Position at, std::uint64_t& bits) noexcept {
+  T number = 0;
+  const Position end = scan_float(at, number);
+  bits = std::bit_cast<Bits>(number);
+  return end != nullptr && ends_value(*end) ? end : nullptr;
+}
+
+[[gnu::always_inline]] inline Position scan_enum(Position at, const EnumDef& type,
+                                                 std::uint64_t& bits) noexcept {
+  if (*at != '"') return nullptr;
+  const Position end = skip_literal_ascii(at + 1);
+  const EnumValueDef* named = *end == '"' ? type.by_name.find({at + 1, end}) : nullptr;
+  if (named == nullptr) return nullptr;
+  bits = static_cast<std::uint64_t>(std::int64_t{named->number});
+  return end + 1;
+}
+
+/// Passes a comma, or moves to the token that stands in its place.
+[[gnu::always_inline]] inline bool take_comma(Position& at) noexcept {
+  if (*at != ',') {
+    at = skip_space(at);
+    if (*at != ',') return false;
+  }
+  at = skip_space(at + 1);
+  return true;
+}
+
+// These take what `Reader::value` gives.
+void put(Cell& cell, const Cell& text) noexcept { cell = text; }
+void put(Cell& cell, std::uint64_t bits) noexcept { cell.bits = bits; }
+bool is_zero(const Cell& text) noexcept { return text.size == 0; }
+bool is_zero(std::uint64_t bits) noexcept { return bits == 0; }
+void put_element(std::byte* slot, std::size_t, const Cell& text) noexcept {
+  std::memcpy(slot, &text, sizeof text);
+}
+void put_element(std::byte* slot, std::size_t width, std::uint64_t bits) noexcept {
+  if (width == 8) {
+    std::memcpy(slot, &bits, 8);
+  } else if (width == 4) {
+    std::memcpy(slot, &bits, 4);
+  } else {
+    std::memcpy(slot, &bits, 1);
+  }
 }
 
 }  // namespace
 
-Result<DynamicMessage> Reader::run(const MessageType& type, std::string_view text) {
-  if (text.size() > size_limit(options_.limits)) return too_large(size_limit(options_.limits));
-  const Result<std::string_view> unmarked = without_byte_order_mark(text);
-  if (!unmarked) return unmarked.error();
-  text = *unmarked;
-  if (const Result<void> started = tokens_.start(text); !started) return started.error();
-
-  memory_left_ = memory_limit_ = memory_limit(options_.limits, text.size());
+Result<DynamicMessage> Reader::run(const MessageDef& type) {
+  memory_left_ = memory_limit_ = memory_limit(options_.limits, text_.size());
   // A message takes about twice the bytes of its JSON, and a guess that is too low only adds
   // chunks.
-  return Access::filled(&Access::def(type), std::min(2 * text.size() + 64, memory_limit_ / 2),
-                        [&](Target target) { return fill(target, text); });
+  return Access::filled(&type, std::min(2 * text_.size() + 64, memory_limit_ / 2),
+                        [&](Target target) { return fill(target); });
 }
 
-Result<void> Reader::fill(Target target, std::string_view text) {
+[[gnu::always_inline]] inline Position Reader::pass(Position at, char mark,
+                                                    std::string_view wanted) {
+  if (*at != mark) [[unlikely]] {
+    at = skip_space(at);
+    tokens_.seek(at);
+    if (*at != mark) tokens_.refuse_token(wanted);
+  }
+  return skip_space(at + 1);
+}
+
+Result<void> Reader::fill(Target target) {
   const auto failure = [&](const Error& error) {
-    Place place = place_in_text(text, tokens_.offset());
+    if (std::optional<Error> fault = find_lexical_fault(text_)) return *std::move(fault);
+    Place place = place_in_text(text_, tokens_.offset());
     place.path = path_.path();
     return error.with_place(std::move(place));
   };
-  target.arena->set_limit(memory_limit_);
+  arena_ = target.arena;
+  arena_->set_limit(memory_limit_);
   try {
-    message(target);
+    tokens_.seek(message(tokens_.position(), *target.type, target.data));
     if (!tokens_.at_end()) tokens_.refuse_token("the end of the text");
   } catch (const Failure& fault) {
     return failure(fault.error);
   } catch (const ArenaLimitReached&) {
     return failure(too_much_memory(memory_limit_));
   }
-  target.arena->remove_limit();
+  arena_->remove_limit();
   if (lacks_required_ && !options_.allow_partial) return check_required(target);
   return {};
 }
 
-void Reader::message(const Target& target) {
-  if (target.type->well_known != WellKnown::none) return well_known(target);
-  object(target, nullptr);
+Position Reader::message(Position at, const MessageDef& type, Message* data) {
+  if (type.well_known == WellKnown::none) [[likely]] {
+    return object(at, type, data);
+  }
+  tokens_.seek(at);
+  well_known({&type, data, arena_});
+  return tokens_.position();
 }
 
-inline bool Reader::value(const FieldDef& field, Arena& arena, Cell& out) {
-  if (field.message == nullptr) return scalar(field, arena, out);
-  path_.descend();
-  const MessageTable& table = *field.message->table;
-  out.message = start_message(arena.allocate(table.size), table);
-  message({field.message, out.message, &arena});
-  path_.ascend();
-  return true;
-}
-
-void Reader::object(const Target& target, Tokens::Position type_key) {
-  const MessageDef& type = *target.type;
-  Step& step = path_.here();
-  SeenFields seen;
-  for_each_member([&](std::string_view key) {
-    if (tokens_.position() == type_key) [[unlikely]] {
-      pass_key();
-      return tokens_.advance();
+template <class Keep>
+[[gnu::always_inline]] inline Position Reader::value(Position at, const FieldDef& field,
+                                                     Keep&& keep) {
+  tokens_.seek(at);
+  std::uint64_t bits = 0;
+  Position end = nullptr;
+  switch (field.element_kind) {
+    case ValueKind::message: {
+      path_.descend();
+      const MessageTable& table = *field.message->table;
+      Message* const child = start_message(arena_->allocate(table.size), table);
+      end = message(at, *field.message, child);
+      path_.ascend();
+      keep(std::bit_cast<std::uint64_t>(child));
+      return end;
     }
-    const FieldDef* field = type.by_json_key.find(key);
-    if (field == nullptr) [[unlikely]] {
-      field = find_extension(type, key);
-      if (field == nullptr) return unknown_member(type, key);
+    case ValueKind::string:
+      if (*at != '"') break;
+      if (const Position stop = skip_literal_ascii(at + 1); *stop == '"') [[likely]] {
+        keep(stored({at + 1, stop}));
+        return stop + 1;
+      }
+      break;
+    case ValueKind::signed_integer:
+    case ValueKind::unsigned_integer: end = scan_fitting(at, field, bits); break;
+    case ValueKind::float32: end = scan_real<float, std::uint32_t>(at, bits); break;
+    case ValueKind::float64: end = scan_real<double, std::uint64_t>(at, bits); break;
+    case ValueKind::enumeration: end = scan_enum(at, *field.enumeration, bits); break;
+    case ValueKind::boolean:
+      bits = at_word(at, "true") ? 1 : 0;
+      if (bits != 0 || at_word(at, "false")) end = at + 5 - bits;
+      break;
+    default: break;
+  }
+  if (end == nullptr) [[unlikely]] {
+    Cell cell{};
+    if (!scalar(field, cell)) return tokens_.position();
+    end = tokens_.position();
+    bits = cell.bits;
+    if (info(field.kind).is_text()) {
+      keep(cell);
+      return end;
     }
-    step.at_field(field);
-    if (!seen.add(field->index)) fail(ErrorCode::malformed, "the field is given twice");
-    pass_key();
-    const bool null_is_a_value =
-        tokens_.peek() == 'n' && field->cardinality == Cardinality::single && holds_null(*field);
-    if (null_is_a_value || !take_null()) content(target, *field);
-    step.at_field(nullptr);
-  });
-  lacks_required_ |= lacks_required(*type.table, target.data);
-}
-
-void Reader::unknown_member(const MessageDef& type, std::string_view key) {
-  if (!options_.ignore_unknown_keys) refuse_key(type, key);
-  pass_key();
-  skip_value();
+  }
+  keep(bits);
+  return end;
 }
 
 // The message is new and no field comes twice, so a cell can be written without a look at it.
-void Reader::content(const Target& target, const FieldDef& field) {
-  if (field.cardinality == Cardinality::list) return list(target, field);
-  if (field.cardinality == Cardinality::map) return map(target, field);
-  const Tokens::Position start = tokens_.position();
-  Cell found{};
-  if (!value(field, *target.arena, found)) return;
-  if (field.oneof != nullptr) {
-    if (const FieldDef* other = set_member(target.data, *field.oneof)) {
-      tokens_.seek(start);
-      refuse_second_member(*other, field);
+[[gnu::always_inline]] inline Position Reader::content(Position at, const FieldDef& field,
+                                                       Message* data) {
+  if (field.whole_kind >= ValueKind::list) {
+    return field.whole_kind == ValueKind::list ? list(at, field, data) : map(at, field, data);
+  }
+  return value(at, field, [&](const auto found) __attribute__((always_inline)) {
+    if (field.oneof != nullptr) {
+      if (const FieldDef* other = set_member(data, *field.oneof)) [[unlikely]] {
+        tokens_.seek(at);
+        refuse_second_member(*other, field);
+      }
     }
-  }
-  Cell& cell = cell_at(target.data, field.offset);
-  if (info(field.kind).is_text()) {
-    cell = found;
-    if (found.size != 0 || field.has_presence) set_bit(target.data, field.index);
-  } else {
-    cell.bits = found.bits;
-    if (found.bits != 0 || field.has_presence) set_bit(target.data, field.index);
-  }
+    put(cell_at(data, field.offset), found);
+    if (!is_zero(found) || field.has_presence) set_bit(data, field.index);
+  });
 }
 
-void Reader::list(const Target& target, const FieldDef& field) {
-  tokens_.expect('[', "an array");
-  if (tokens_.take(']')) return;
+void Reader::content(const Target& target, const FieldDef& field) {
+  tokens_.seek(skip_space(content(tokens_.position(), field, target.data)));
+}
+
+Position Reader::object(Position at, const MessageDef& type, Message* data) {
   Step& step = path_.here();
-  Arena& arena = *target.arena;
-  const std::size_t width = info(field.kind).width;
-  Cell list{};
-  grow(list, width, field.message != nullptr ? 2 : count_scalars(tokens_), arena);
+  SeenFields seen;
+  at = pass(at, '{', "an object");
+  for (bool more = *at != '}'; more;) {
+    const Position key = at;
+    const FieldDef* field = nullptr;
+    if (*key == '"' && key != type_key_) [[likely]] {
+      at = skip_literal_ascii(key + 1);
+      if (*at == '"') field = type.by_json_key.find({key + 1, at});
+      ++at;
+    }
+    if (field == nullptr) [[unlikely]] {
+      step.at_field(nullptr);
+      tokens_.seek(key);
+      field = unusual_key(type);
+      at = tokens_.position();
+    }
+    if (field != nullptr) [[likely]] {
+      step.at_field(field);
+      if (!seen.add(*field)) [[unlikely]] {
+        tokens_.seek(key);
+        fail(ErrorCode::malformed, "the field is given twice");
+      }
+      at = pass(at, ':', "':' after the key");
+      if (*at == 'n' && leaves_unset(at, *field)) [[unlikely]] {
+        at += 4;
+      } else {
+        at = content(at, *field, data);
+      }
+    }
+    more = take_comma(at);
+  }
+  step.at_field(nullptr);
+  lacks_required_ |= lacks_required(*type.table, data);
+  return pass(at, '}', "',' or '}'");
+}
+
+const FieldDef* Reader::unusual_key(const MessageDef& type) {
+  const std::string_view key = string("a key in double quotes");
+  if (tokens_.position() != type_key_) {
+    const FieldDef* field = type.by_json_key.find(key);
+    if (field == nullptr) field = find_extension(type, key);
+    if (field != nullptr) {
+      tokens_.advance();
+      return field;
+    }
+    if (!options_.ignore_unknown_keys) refuse_key(type, key);
+  }
+  pass_key();
+  skip_value();
+  return nullptr;
+}
+
+bool Reader::leaves_unset(Position at, const FieldDef& field) {
+  tokens_.seek(at);
+  return tokens_.raw() == "null" && (field.cardinality != Cardinality::single || !holds_null(field));
+}
+
+Position Reader::list(Position at, const FieldDef& field, Message* data) {
+  at = pass(at, '[', "an array");
+  if (*at == ']') return at + 1;
+  Step& step = path_.here();
+  const std::size_t width = field.element_width;
+  Cell& list = cell_at(data, field.offset);
+  const std::uint32_t capacity = field.message != nullptr || width == 16 ? 2 : 4;
+  tokens_.seek(at);
+  list = {{.items = arena_->allocate((capacity * width + 7) & ~std::size_t{7})}, 0, capacity};
   std::size_t index = 0;
   do {
     step.at_index(index++);
-    Cell found{};
-    if (!value(field, arena, found)) continue;
-    if (list.size == list.capacity) grow(list, width, 2 * std::size_t{list.size}, arena);
-    push(list, width, found);
-  } while (tokens_.take(','));
-  tokens_.expect(']', "',' or ']'");
-  if (list.size == 0) return;
-  cell_at(target.data, field.offset) = list;
-  set_bit(target.data, field.index);
+    const Position start = at;
+    at = value(at, field, [&](const auto found) __attribute__((always_inline)) {
+      if (list.size == list.capacity) [[unlikely]] {
+        grow(list, width, next_capacity(list, field, tokens_.rest(start)), *arena_);
+      }
+      put_element(list.items + width * list.size++, width, found);
+    });
+  } while (take_comma(at));
+  if (list.size != 0) set_bit(data, field.index);
+  return pass(at, ']', "',' or ']'");
 }
 
-void Reader::map(const Target& target, const FieldDef& field) {
+Position Reader::map(Position at, const FieldDef& field, Message* data) {
   Step& step = path_.here();
-  Arena& arena = *target.arena;
-  Cell& map = cell_at(target.data, field.offset);
-  const FieldDef& key_field = field.map_key();
-  const FieldDef& value_field = field.map_value();
-  for_each_member([&](std::string_view text) {
-    const Tokens::Position start = tokens_.position();
-    const Cell key = map_key(key_field, text, arena);
+  Cell& map = cell_at(data, field.offset);
+  const bool text_keys = field.key_kind == ValueKind::string;
+  at = pass(at, '{', "an object");
+  for (bool more = *at != '}'; more; more = take_comma(at)) {
+    const Position start = at;
+    tokens_.seek(start);
+    Cell key;
+    if (text_keys && *start == '"' && *(at = skip_literal_ascii(start + 1)) == '"') {
+      key = stored({start + 1, at++});
+    } else {
+      key = map_key(field.map_key());
+      at = std::to_address(tokens_.raw().end());
+    }
     step.at_element(key);
     path_.descend();
-    pass_key();
-    if (Cell cell{}; value(value_field, arena, cell)) {
-      if (!is_set(target.data, field)) start_map(arena, map);
-      set_bit(target.data, field.index);
+    at = pass(at, ':', "':' after the key");
+    at = value(at, field.map_value(), [&](const auto found) __attribute__((always_inline)) {
+      if (!is_set(data, field)) start_map(*arena_, map);
+      set_bit(data, field.index);
       const std::uint32_t size_before = map.size;
-      find_or_add_entry(arena, map, key, key_field.kind == FieldKind::string).value = cell;
+      Cell& cell = find_or_add_entry(*arena_, map, key, text_keys).value;
+      cell = {};
+      put(cell, found);
       if (map.size == size_before) {
         tokens_.seek(start);
         fail(ErrorCode::malformed, "the key is given twice");
       }
-    }
+    });
     path_.ascend();
     step.at_field(&field);
-  });
+  }
+  return pass(at, '}', "',' or '}'");
 }
 
 void Reader::skip_value() {
@@ -268,7 +425,12 @@ namespace dynmsg {
 
 Result<DynamicMessage> from_json(const MessageType& type, std::string_view text,
                                  const JsonParseOptions& options) {
-  return detail::json::Reader(*detail::Access::def(type).schema, options).run(type, text);
+  const std::size_t limit = detail::size_limit(options.limits);
+  if (text.size() > limit) return detail::too_large(limit);
+  const Result<std::string_view> unmarked = detail::without_byte_order_mark(text);
+  if (!unmarked) return unmarked.error();
+  const detail::MessageDef& def = detail::Access::def(type);
+  return detail::json::Reader(*def.schema, options, *unmarked).run(def);
 }
 
 }  // namespace dynmsg

@@ -1,6 +1,5 @@
 #include <bit>
 #include <cstdint>
-#include <cstring>
 #include <limits>
 #include <optional>
 
@@ -15,21 +14,6 @@
 
 namespace dynmsg::detail::json {
 namespace {
-
-char* allocate_text(Arena& arena, std::size_t size) {
-  return reinterpret_cast<char*>(arena.allocate((size + 7) & ~std::size_t{7}));
-}
-
-/// Copies a token's text, which has readable bytes after it.
-Cell keep(Arena& arena, std::string_view text) {
-  char* const copy = allocate_text(arena, text.size());
-  if (text.size() <= 32) {
-    for (std::size_t at = 0; at < text.size(); at += 8) std::memcpy(copy + at, text.data() + at, 8);
-  } else {
-    std::memcpy(copy, text.data(), text.size());
-  }
-  return text_cell({copy, text.size()});
-}
 
 bool fits(const KindInfo& kind, Integer number) noexcept {
   const std::uint64_t highest = kind.width == 8 ? UINT64_MAX : UINT32_MAX;
@@ -53,7 +37,7 @@ bool fits(const KindInfo& kind, Integer number) noexcept {
 
 }  // namespace
 
-inline std::uint64_t Reader::integer(FieldKind kind, std::string_view text) {
+std::uint64_t Reader::integer(FieldKind kind, std::string_view text) {
   Integer number;
   NumberStatus status = read_integer(text, number);
   if (status == NumberStatus::ok && !fits(info(kind), number)) status = NumberStatus::out_of_range;
@@ -79,11 +63,11 @@ T Reader::real(FieldKind kind) {
   return number;
 }
 
-bool Reader::scalar(const FieldDef& field, Arena& arena, Cell& out) {
+bool Reader::scalar(const FieldDef& field, Cell& out) {
   bool known = true;
   switch (info(field.kind).value_kind) {
-    case ValueKind::string: out = keep(arena, string("a string")); break;
-    case ValueKind::bytes: out = bytes(arena); break;
+    case ValueKind::string: out = stored(string("a string")); break;
+    case ValueKind::bytes: out = bytes(); break;
     case ValueKind::enumeration: known = enum_value(field, out); break;
     case ValueKind::float32:
       out.bits = std::bit_cast<std::uint32_t>(real<float>(field.kind));
@@ -102,8 +86,9 @@ bool Reader::scalar(const FieldDef& field, Arena& arena, Cell& out) {
   return known;
 }
 
-Cell Reader::map_key(const FieldDef& field, std::string_view key, Arena& arena) {
-  if (field.kind == FieldKind::string) return keep(arena, key);
+Cell Reader::map_key(const FieldDef& field) {
+  const std::string_view key = string("a key in double quotes");
+  if (field.kind == FieldKind::string) return stored(key);
   if (field.kind != FieldKind::boolean) return number_cell(integer(field.kind, key));
   if (key != "true" && key != "false") tokens_.refuse_token(R"(the key "true" or "false")");
   return number_cell(key == "true" ? 1 : 0);
@@ -133,9 +118,10 @@ bool Reader::enum_value(const FieldDef& field, Cell& out) {
   fail(not_in_closed_enum(type, number));
 }
 
-Cell Reader::bytes(Arena& arena) {
+Cell Reader::bytes() {
   const std::string_view text = string("a string of base64");
-  char* const decoded = allocate_text(arena, most_decoded(text.size()));
+  const std::size_t room = (most_decoded(text.size()) + 7) & ~std::size_t{7};
+  char* const decoded = reinterpret_cast<char*>(arena_->allocate(room));
   const std::optional<std::size_t> size = read_base64(text, decoded);
   if (!size) {
     fail(ErrorCode::malformed, fmt::format("{} is not base64", quote_excerpt(text)),

@@ -92,10 +92,10 @@ void Reader::field_mask(const Target& target) {
 }
 
 void Reader::any(const Target& target) {
-  const Tokens::Position start = tokens_.position();
+  const Position start = tokens_.position();
   tokens_.expect('{', "an object");
   if (tokens_.take('}')) return;
-  const Tokens::Position type_key = find_type_key();
+  const Position type_key = find_type_key(start);
   if (type_key == nullptr) {
     tokens_.seek(start);
     skip_value();  // A fault in the syntax may be what hides the key.
@@ -117,7 +117,11 @@ void Reader::any(const Target& target) {
   const Target payload = Access::target(payloads_.emplace_back(Access::make<MessageType>(type)));
   payload.arena->set_limit(memory_left_);
   path_.descend();
-  any_payload(payload, type_key);
+  arena_ = payload.arena;
+  const Position outer_type_key = std::exchange(type_key_, type_key);
+  any_payload(payload);
+  type_key_ = outer_type_key;
+  arena_ = target.arena;
   path_.ascend();
 
   const Result<std::string> bytes = payloads_.back().serialize(
@@ -135,21 +139,21 @@ void Reader::any(const Target& target) {
   store(target, target.type->fields[1], text_cell(*bytes));
 }
 
-void Reader::any_payload(const Target& payload, Tokens::Position type_key) {
+void Reader::any_payload(const Target& payload) {
   // Tools disagree on whether `Empty` has a "value" key, so both forms read.
   const bool is_empty = payload.type->full_name == "google.protobuf.Empty";
-  const Tokens::Position start = tokens_.position();
+  const Position start = tokens_.position();
   if (payload.type->well_known == WellKnown::none && !is_empty) {
-    object(payload, type_key);
+    tokens_.seek(object(start, *payload.type, payload.data));
   } else {
     bool has_value = false;
     for_each_member([&](std::string_view key) {
       if (key == "value") {
         if (std::exchange(has_value, true)) fail(ErrorCode::malformed, "the key is given twice");
         pass_key();
-        return message(payload);
+        return tokens_.seek(message(tokens_.position(), *payload.type, payload.data));
       }
-      if (tokens_.position() != type_key && (!options_.ignore_unknown_keys || key == "@type")) {
+      if (tokens_.position() != type_key_ && (!options_.ignore_unknown_keys || key == "@type")) {
         tokens_.refuse_token(R"(the key "value")");
       }
       pass_key();
@@ -165,15 +169,16 @@ void Reader::any_payload(const Target& payload, Tokens::Position type_key) {
 
 // Starts after the opening brace. One look ahead serves all the objects within this one too, so no
 // token is looked at once for each `Any` around it.
-Tokens::Position Reader::find_type_key() {
+Position Reader::find_type_key(Position object) {
   const auto at_type_key = [&] {
-    return tokens_.peek() == '"' && tokens_.peek(1) == ':' && tokens_.string() == "@type";
+    if (tokens_.peek() != '"') return false;
+    const std::string_view token = tokens_.raw();
+    return *skip_space(token.data() + token.size()) == ':' && tokens_.string() == "@type";
   };
-  const Tokens::Position object = tokens_.position() - 1;
   if (at_type_key()) return tokens_.position();
   if (looked_until_ == nullptr || object >= looked_until_) {
     type_keys_.clear();
-    std::vector<Tokens::Position> open{object};
+    std::vector<Position> open{object};
     for (; !open.empty() && tokens_.peek() != '\0'; tokens_.advance()) {
       if (tokens_.peek() == '{') {
         // Each object is at least one level.
