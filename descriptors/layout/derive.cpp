@@ -72,8 +72,8 @@ void index_json_keys(MessageDef& type) {
   for (FieldDef& field : type.fields) {
     if (field.is_extension) continue;
     const std::string_view key = field.shares_json_name ? field.name : field.json_name;
-    field.json_key = QuotedKey(key);
-    if (any_shared) type.by_json_key.add(key, &field);
+    if (any_shared && type.by_json_key.add(key, &field) != &field) continue;
+    field.json_key = QuotedKey(key);  // The reader takes a match with it for the field.
   }
   for (const FieldDef& field : type.fields) {
     if (field.is_extension || field.json_name.data() == field.name.data()) continue;

@@ -1,8 +1,7 @@
-#include <vector>
-
 #include "runtime/base/access.hpp"
 #include "runtime/base/short_bytes.hpp"
 #include "runtime/compare/normalize.hpp"
+#include "runtime/compare/tree_walk.hpp"
 #include "runtime/compare/unknown_order.hpp"
 #include "runtime/message/map_storage.hpp"
 #include "runtime/wire/floats.hpp"
@@ -10,165 +9,224 @@
 namespace dynmsg::detail {
 namespace {
 
-/// Walks two trees side by side. It recurses for speed, and puts off what lies deep.
-class Comparison {
- public:
-  bool equal(const MessageTable& table, const Message* left, const Message* right) {
-    for (Pair next{&table, left, right};; next = put_off_.back(), put_off_.pop_back()) {
-      if (!messages(*next.table, next.left, next.right)) return false;
-      if (put_off_.empty()) return true;
-    }
+[[gnu::always_inline]] inline bool same_run(const char* left, const char* right, std::size_t size) {
+  if (size <= 16) [[likely]] {
+    return static_cast<std::uint16_t>(differing(left, right) << (16 - size)) == 0;
   }
+  if (size > 256) return std::memcmp(left, right, size) == 0;
+  std::uint32_t different = differing(left + size - 16, right + size - 16);
+  for (std::size_t at = 0; at < size - 16; at += 16) different |= differing(left + at, right + at);
+  return different == 0;
+}
 
- private:
-  struct Pair {
-    const MessageTable* table;
-    const Message* left;
-    const Message* right;
-  };
+[[gnu::always_inline]] inline bool same_text(const Cell& left, const Cell& right) {
+  return left.size == right.size && same_run(left.chars, right.chars, left.size);
+}
 
-  [[gnu::always_inline]] bool messages(const MessageTable& table, const Message* left,
-                                       const Message* right) {
-    if (table.word_count > 1 && !later_words(table, left, right)) [[unlikely]] {
-      return false;
-    }
-    const std::uint64_t bits = presence(left)[0];
-    return bits == presence(right)[0] && marked_fields(table.fields, left, right, bits);
-  }
-
-  [[gnu::noinline]] bool later_words(const MessageTable& table, const Message* left,
-                                     const Message* right) {
-    for (std::uint32_t word = 1; word < table.word_count; ++word) {
-      const std::uint64_t bits = presence(left)[word];
-      if (bits != presence(right)[word]) return false;
-      if (!marked_fields(table.fields + word_bits * word, left, right, bits)) return false;
-    }
+[[gnu::always_inline]] inline bool same_number(Shape shape, std::uint64_t left,
+                                               std::uint64_t right) {
+  if (left == right) [[likely]] {
     return true;
   }
+  if (shape == Shape::float64) return is_nan(left) && is_nan(right);
+  return shape == Shape::float32 && is_nan(static_cast<std::uint32_t>(left)) &&
+         is_nan(static_cast<std::uint32_t>(right));
+}
 
-  /// The fields of one presence word.
-  [[gnu::noinline]] bool marked_fields(const FieldTable* fields, const Message* left,
-                                       const Message* right, std::uint64_t bits) {
-    for (; bits != 0; bits &= bits - 1) {
-      const FieldTable& field = fields[static_cast<unsigned>(std::countr_zero(bits))];
-      if (!cells(field, cell_at(left, field.offset), cell_at(right, field.offset))) return false;
+[[gnu::noinline]] bool same_but_for_nans(const FieldTable& field, const Cell& left,
+                                         const Cell& right) {
+  if (!holds_floats(field)) return false;
+  for (std::size_t at = 0; at < left.size; ++at) {
+    if (canonical_element(field, left, at) != canonical_element(field, right, at)) return false;
+  }
+  return true;
+}
+
+[[gnu::always_inline]] inline bool same_numbers(const FieldTable& field, const Cell& left,
+                                                const Cell& right) {
+  return left.size == right.size &&
+         (same_run(left.chars, right.chars, std::size_t{left.size} * field.width) ||
+          same_but_for_nans(field, left, right));
+}
+
+[[gnu::noinline]] bool same_texts(const Cell& left, const Cell& right) {
+  if (left.size != right.size) return false;
+  const Cell* other = right.elements<Cell>().data();
+  for (const Cell& text : left.elements<Cell>()) {
+    if (!same_text(text, *other++)) return false;
+  }
+  return true;
+}
+
+[[gnu::noinline]] bool same_unknown(const MessageTable& table, const Cell& left,
+                                    const Cell& right) {
+  return same_text(*left.unknown, *right.unknown) ||
+         canonical_unknown(table, left) == canonical_unknown(table, right);
+}
+
+/// The entry of `map` with the same key, or null. Equal maps often have the same order, so it looks
+/// at `position` first.
+[[gnu::always_inline]] inline const Entry* partner_in(const Cell& map, std::size_t position,
+                                                      const Cell& key, bool is_text) {
+  if (position < map.size) [[likely]] {
+    const Entry& entry = map.entries[position];
+    if (!entry.is_gap() && (is_text ? same_text(key, entry.key) : key.bits == entry.key.bits))
+        [[likely]] {
+      return &entry;
     }
-    return true;
   }
+  return find_entry(map, key, is_text);
+}
 
-  [[gnu::always_inline]] bool children(const FieldTable& field, const Message* left,
-                                       const Message* right) {
-    if (levels_left_ == 0) [[unlikely]] {
-      return put_off({field.child, left, right});
-    }
-    --levels_left_;
-    const bool same = messages(*field.child, left, right);
-    ++levels_left_;
-    return same;
+/// What is left of two messages, lists of messages or maps.
+struct EqualityFrame {
+  const void* resume;
+  const void* left;       ///< A message, the end of a list, or a map's cell.
+  /// The bits of the fields that are left, or the next position, which in a list is from its end.
+  std::uint64_t progress;
+  const void* right;
+  const void* rows;  ///< The fields of the message or of an entry, or the table of an element.
+
+  void keep(const void* label, const void* ours, const void* theirs, const void* described_by,
+            std::uint64_t state) noexcept {
+    *this = {label, ours, state, theirs, described_by};
   }
-
-  [[gnu::noinline]] bool put_off(const Pair& pair) {
-    put_off_.push_back(pair);
-    return true;
-  }
-
-  [[gnu::always_inline]] static bool texts(const Cell& left, const Cell& right) {
-    return left.size == right.size && same_bytes(left.chars, right.chars, left.size);
-  }
-
-  [[gnu::always_inline]] static bool numbers(const FieldTable& field, const Cell& left,
-                                             const Cell& right) {
-    if (left.bits == right.bits) [[likely]] {
-      return true;
-    }
-    if (field.shape == Shape::float64) return is_nan(left.bits) && is_nan(right.bits);
-    return field.shape == Shape::float32 && is_nan(static_cast<std::uint32_t>(left.bits)) &&
-           is_nan(static_cast<std::uint32_t>(right.bits));
-  }
-
-  [[gnu::always_inline]] bool cells(const FieldTable& field, const Cell& left, const Cell& right) {
-    if (field.shape < Shape::text) return numbers(field, left, right);
-    if (field.shape == Shape::text) return texts(left, right);
-    if (field.shape <= Shape::set_item) return children(field, left.message, right.message);
-    if (field.shape == Shape::map) return maps(field, left, right);
-    if (field.shape == Shape::unknown) return unknown(*field.child, left, right);
-    if (left.size != right.size) return false;
-    if (field.shape > Shape::texts) return message_lists(field, left, right);
-    if (field.shape == Shape::texts) return text_lists(left, right);
-    return same_bytes(left.chars, right.chars, std::size_t{left.size} * field.width) ||
-           same_but_for_nans(field, left, right);
-  }
-
-  [[gnu::noinline]] static bool text_lists(const Cell& left, const Cell& right) {
-    const Cell* other = right.elements<Cell>().data();
-    for (const Cell& text : left.elements<Cell>()) {
-      if (!texts(text, *other++)) return false;
-    }
-    return true;
-  }
-
-  [[gnu::noinline]] bool message_lists(const FieldTable& field, const Cell& left,
-                                       const Cell& right) {
-    const Message* const* other = right.elements<Message*>().data();
-    for (const Message* item : left.elements<Message*>()) {
-      if (!children(field, item, *other++)) return false;
-    }
-    return true;
-  }
-
-  [[gnu::noinline]] static bool same_but_for_nans(const FieldTable& field, const Cell& left,
-                                                  const Cell& right) {
-    if (!holds_floats(field)) return false;
-    for (std::size_t at = 0; at < left.size; ++at) {
-      if (canonical_element(field, left, at) != canonical_element(field, right, at)) return false;
-    }
-    return true;
-  }
-
-  [[gnu::noinline]] bool maps(const FieldTable& field, const Cell& left, const Cell& right) {
-    if (entry_count(left) != entry_count(right)) return false;
-    const bool text_key = field.child->fields[0].shape == Shape::text;
-    const FieldTable& value = field.child->fields[1];
-    for (std::size_t at = 0; at < left.size; ++at) {
-      const Entry& entry = left.entries[at];
-      if (entry.is_gap()) continue;
-      // Equal maps often have the same order, which saves the search.
-      const Entry* other = right.entries + at;
-      if (at >= right.size || other->is_gap() || !same_key(entry.key, other->key, text_key)) {
-        other = find_entry(right, entry.key, text_key);
-        if (other == nullptr) return false;
-      }
-      const bool same = value.shape == Shape::message
-                            ? children(value, entry.value.message, other->value.message)
-                        : value.shape == Shape::text ? texts(entry.value, other->value)
-                                                     : numbers(value, entry.value, other->value);
-      if (!same) return false;
-    }
-    return true;
-  }
-
-  [[gnu::noinline]] static bool unknown(const MessageTable& table, const Cell& left,
-                                        const Cell& right) {
-    return texts(*left.unknown, *right.unknown) ||
-           canonical_unknown(table, left) == canonical_unknown(table, right);
-  }
-
-  int levels_left_ = 128;
-  std::vector<Pair> put_off_;
 };
 
-[[gnu::noinline]] bool equal_with(MessageArg left, MessageArg right,
-                                  const CompareOptions& options) {
-  return normalized(left, options) == normalized(right, options);
+// Starts on `left` and `right`, which are messages of `table`.
+#define DYNMSG_ENTER_BOTH()                                 \
+  fields = table->fields;                                   \
+  bits = presence(left)[0];                                 \
+  if (bits != presence(right)[0]) [[unlikely]] return false; \
+  if (table->word_count > 1) [[unlikely]] goto wide;        \
+  DYNMSG_NEXT_FIELD()
+
+// Keeps the rest of the messages for later, and makes room for one more frame.
+#define DYNMSG_LEAVE_BOTH() \
+  if (!stack.make_room(top, 2)) [[unlikely]] goto give_up;  \
+  if (bits != 0) (++top)->keep(&&rest_of_message, left, right, fields, bits)
+
+/// Walks two trees side by side.
+template <bool Quick>
+[[gnu::noinline]] bool equal_trees(const Source& root, const Message* const other_root) {
+  // In the order of `Shape`.
+  static const ShapeHandlers labels{
+      &&number,  &&number,  &&number,  &&number, &&number,  &&number,  &&text, &&message, &&message,
+      &&message, &&numbers, &&numbers, &&texts,  &&messages, &&messages, &&map,  &&unknown};
+  const void* const* const handlers = in_register(labels);
+  WalkStack<EqualityFrame, Quick> stack;
+  EqualityFrame* top = stack.bottom();
+  top->resume = &&done;
+  const MessageTable* table = root.type->table;
+  const Message* left = root.data;
+  const Message* right = other_root;
+  const FieldTable* fields = nullptr;
+  std::uint64_t bits = 0;
+  const FieldTable* field = nullptr;
+  const auto cell = [&](const Message* message) -> const Cell& { return cell_at(message, field->offset); };
+  DYNMSG_ENTER_BOTH();
+
+number:
+  if (!same_number(field->shape, cell(left).bits, cell(right).bits)) [[unlikely]] return false;
+  DYNMSG_NEXT_FIELD();
+text:
+  if (!same_text(cell(left), cell(right))) [[unlikely]] return false;
+  DYNMSG_NEXT_FIELD();
+numbers:
+  if (!same_numbers(*field, cell(left), cell(right))) [[unlikely]] return false;
+  DYNMSG_NEXT_FIELD();
+texts:
+  if (!same_texts(cell(left), cell(right))) [[unlikely]] return false;
+  DYNMSG_NEXT_FIELD();
+unknown:
+  if (!same_unknown(*field->child, cell(left), cell(right))) return false;
+  DYNMSG_NEXT_FIELD();
+
+message:
+  DYNMSG_LEAVE_BOTH();
+  table = field->child;
+  left = cell(left).message;
+  right = cell(right).message;
+  DYNMSG_ENTER_BOTH();
+wide:
+  if (!stack.make_room(top, table->word_count)) goto give_up;
+  for (std::uint32_t word = 1; word < table->word_count; ++word) {
+    if (presence(left)[word] != presence(right)[word]) return false;
+    (++top)->keep(&&rest_of_message, left, right, fields + word_bits * word, presence(left)[word]);
+  }
+  DYNMSG_NEXT_FIELD();
+rest_of_message:
+  left = static_cast<const Message*>(top->left);
+  right = static_cast<const Message*>(top->right);
+  fields = static_cast<const FieldTable*>(top->rows);
+  bits = (top--)->progress;
+  DYNMSG_NEXT_FIELD();
+
+messages : {
+  DYNMSG_LEAVE_BOTH();
+  const std::span ours = cell(left).template elements<const Message*>();
+  const std::span theirs = cell(right).template elements<const Message*>();
+  if (ours.size() != theirs.size()) [[unlikely]] return false;
+  table = field->child;
+  left = ours[0];
+  right = theirs[0];
+  if (ours.size() > 1) (++top)->keep(&&next_element, ours.data() + ours.size(), theirs.data() + ours.size(), table, 1 - ours.size());
+}
+  DYNMSG_ENTER_BOTH();
+next_element:
+  table = static_cast<const MessageTable*>(top->rows);
+  left = static_cast<const Message* const*>(top->left)[static_cast<std::ptrdiff_t>(top->progress)];
+  right = static_cast<const Message* const*>(top->right)[static_cast<std::ptrdiff_t>(top->progress)];
+  if (++top->progress == 0) --top;
+  DYNMSG_ENTER_BOTH();
+
+map:
+  if (entry_count(cell(left)) != entry_count(cell(right))) return false;
+  DYNMSG_LEAVE_BOTH();
+  (++top)->keep(&&next_entry, &cell(left), &cell(right), field->child->fields, 0);
+next_entry:
+  while (top->progress != static_cast<const Cell*>(top->left)->size) {
+    const std::size_t position = top->progress++;
+    const Entry& ours = static_cast<const Cell*>(top->left)->entries[position];
+    if (ours.is_gap()) continue;
+    fields = static_cast<const FieldTable*>(top->rows);
+    const Entry* const theirs = partner_in(*static_cast<const Cell*>(top->right), position, ours.key,
+                                           fields[0].shape == Shape::text);
+    if (theirs == nullptr) return false;
+    const Shape shape = fields[1].shape;
+    if (shape == Shape::message) {
+      table = fields[1].child;
+      left = ours.value.message;
+      right = theirs->value.message;
+      DYNMSG_ENTER_BOTH();
+    }
+    const bool same = shape == Shape::text ? same_text(ours.value, theirs->value)
+                                           : same_number(shape, ours.value.bits, theirs->value.bits);
+    if (!same) return false;
+  }
+  goto*(--top)->resume;
+
+give_up:
+  if constexpr (Quick) return equal_trees<false>(root, other_root);
+done:
+  return true;
+}
+
+#undef DYNMSG_LEAVE_BOTH
+#undef DYNMSG_ENTER_BOTH
+
+[[gnu::noinline]] bool equal_with(const Source& left, Source right, const CompareOptions& options) {
+  if (!same_type(*left.type, *right.type)) return false;
+  if (!any_set(options)) return equal_trees<true>(left, right.data);
+  return normalized(Access::make<MessageView>(left), options) == normalized(Access::make<MessageView>(right), options);
 }
 
 }  // namespace
 
 bool MessageReads::equals(MessageArg other, const CompareOptions& options) const {
   const Source right = Access::source(other);
-  if (!same_type(*source_.type, *right.type)) return false;
-  if (any_set(options)) return equal_with(*this, other, options);
-  return Comparison().equal(*source_.type->table, source_.data, right.data);
+  if (source_.type != right.type || any_set(options)) return equal_with(source_, right, options);
+  return equal_trees<true>(source_, right.data);
 }
 
 }  // namespace dynmsg::detail

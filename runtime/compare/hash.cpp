@@ -1,236 +1,278 @@
-#include <vector>
+#include <array>
+#include <atomic>
+#include <cstring>
 
 #include "runtime/base/access.hpp"
-#include "runtime/base/hashing.hpp"
-#include "runtime/base/short_bytes.hpp"
+#include "runtime/compare/mixers.hpp"
 #include "runtime/compare/normalize.hpp"
+#include "runtime/compare/tree_walk.hpp"
 #include "runtime/compare/unknown_order.hpp"
 #include "runtime/wire/floats.hpp"
 
 namespace dynmsg::detail {
 namespace {
 
-/// Adds up a term for each value, mixed with a key for the value's place in the tree. No term waits
-/// for another, so the processor works on several at once. It recurses for speed, and puts off what
-/// lies deep.
-class Hasher {
- public:
-  std::uint64_t hash(const MessageTable& table, const Message* data) {
-    std::uint64_t sum = message(secret_.seed, table, data);
-    while (!put_off_.empty()) {
-      const Part next = put_off_.back();
-      put_off_.pop_back();
-      sum += message(next.key, *next.table, next.data);
-    }
-    return sum;
-  }
-
- private:
-  struct Part {
-    const MessageTable* table;
-    const Message* data;
-    std::uint64_t key;
+[[gnu::noinline]] MixerKeys make_mixer_keys() noexcept {
+  std::array<char, 2> count{};
+  const auto random = [&] {
+    ++count[0];
+    return hash_bytes({count.data(), count.size()}, hash_secret().seed);
   };
-
-  [[nodiscard]] std::uint64_t mix(std::uint64_t key, std::uint64_t value,
-                                  std::uint64_t more = 0) const {
-    return fold(value ^ key, more ^ key ^ secret_.multiplier);
+  MixerKeys keys{};
+  for (MixerKeys::Key& key : keys.sized) key = {random(), random()};
+  for (MixerKeys::Key* key : {&keys.number, &keys.first, &keys.second, &keys.state}) {
+    *key = {random(), random()};
   }
-
-  [[gnu::always_inline]] std::uint64_t message(std::uint64_t key, const MessageTable& table,
-                                               const Message* data) {
-    if (table.word_count > 1) [[unlikely]] {
-      return all_words(key, table, data);
-    }
-    return marked_fields(key, table.fields, data, presence(data)[0]);
+  for (std::size_t size = 0; size < keys.masks.size(); ++size) {
+    std::memset(keys.masks[size].data(), 0xff, size);
   }
+#ifdef DYNMSG_AES
+  __builtin_cpu_init();  // A static initializer may be the first to hash.
+  keys.has_aes = __builtin_cpu_supports("aes");
+#endif
+  return keys;
+}
 
-  [[gnu::noinline]] std::uint64_t all_words(std::uint64_t key, const MessageTable& table,
-                                            const Message* data) {
-    std::uint64_t sum = 0;
-    for (std::uint32_t word = 0; word < table.word_count; ++word) {
-      sum += marked_fields(mix(key, word), table.fields + word_bits * word, data,
-                           presence(data)[word]);
-    }
-    return sum;
-  }
+/// Adds values to a state.
+template <class Mixer>
+struct HashState {
+  typename Mixer::State state;
 
-  [[gnu::noinline]] std::uint64_t marked_fields(std::uint64_t key, const FieldTable* fields,
-                                                const Message* data, std::uint64_t bits) {
-    return each_marked(key, fields, data, bits);
-  }
-
-  /// The fields of one presence word.
-  [[gnu::always_inline]] std::uint64_t each_marked(std::uint64_t key, const FieldTable* fields,
-                                                   const Message* data, std::uint64_t bits) {
-    key = mix(key, bits);
-    std::uint64_t sum = key;
-    while (bits != 0) {
-      const FieldTable& field = fields[static_cast<unsigned>(std::countr_zero(bits))];
-      const Cell& cell = cell_at(data, field.offset);
-      bits &= bits - 1;
-      key += secret_.step;
-      if (field.shape < Shape::float32) {
-        sum += mix(key, cell.bits);
-      } else if (field.shape == Shape::text) {
-        sum += bytes(key, cell.chars, cell.size);
-      } else if (field.shape == Shape::messages) {
-        sum += messages(key, field, cell);
-      } else if (field.shape != Shape::message) {
-        sum += other(key, field, cell);
-      } else if (bits != 0 || field.child->word_count > 1) {
-        sum += child(key, field, cell.message);
-      } else {
-        // The last field needs no way back, and so no call.
-        fields = field.child->fields;
-        data = cell.message;
-        bits = presence(data)[0];
-        key = mix(key, bits);
-        sum += key;
-      }
-    }
-    return sum;
-  }
-
-  [[gnu::always_inline]] std::uint64_t child(std::uint64_t key, const FieldTable& field,
-                                             const Message* data) {
-    if (levels_left_ == 0) [[unlikely]] {
-      return put_off(key, field, data);
-    }
-    --levels_left_;
-    const std::uint64_t sum = message(key, *field.child, data);
-    ++levels_left_;
-    return sum;
-  }
-
-  [[gnu::noinline]] std::uint64_t put_off(std::uint64_t key, const FieldTable& field,
-                                          const Message* data) {
-    put_off_.push_back({field.child, data, key});
-    return 0;
+  [[gnu::always_inline]] void number(const MixerKeys& keys, std::uint64_t bits) noexcept {
+    state = Mixer::chained(state, Mixer::scrambled(bits, keys.number));
   }
 
   /// Bytes of the arena.
-  [[nodiscard, gnu::always_inline]] std::uint64_t bytes(std::uint64_t key, const char* data,
-                                                        std::size_t size) const {
-    key += (size + 1) * secret_.size_step;
+  [[gnu::always_inline]] void bytes(const MixerKeys& keys, const char* data,
+                                    std::size_t size) noexcept {
     if (size <= 16) [[likely]] {
-      const ShortBytes all = load_short(data, size);
-      return mix(key, all.low, all.high);
+      state = Mixer::chained(state, Mixer::scrambled(data, keys.masks[size], keys.sized[size]));
+      return;
     }
-    return long_bytes(key, data, size);
-  }
-
-  [[nodiscard, gnu::noinline]] std::uint64_t long_bytes(std::uint64_t key, const char* data,
-                                                        std::size_t size) const {
-    if (size > 512) return hash_bytes({data, size}, key);
-    const char* last = data + size - 16;
-    std::uint64_t sum = mix(key, load<std::uint64_t>(last), load<std::uint64_t>(last + 8));
+    if (size <= 32) return halves(keys, data, data + size - 16, keys.sized[size]);
+    number(keys, size);
+    const char* const last = data + size - 32;
     do {
-      key += secret_.block_step;
-      sum += mix(key, load<std::uint64_t>(data), load<std::uint64_t>(data + 8));
-    } while ((data += 16) < last);
-    return sum;
+      halves(keys, data, data + 16, keys.first);
+    } while ((data += 32) < last);
+    halves(keys, last, last + 16, keys.first);
   }
 
-  [[nodiscard, gnu::always_inline]] std::uint64_t scalar(std::uint64_t key, const FieldTable& field,
-                                                         const Cell& cell) const {
-    if (field.shape < Shape::float32) return mix(key, cell.bits);
-    if (field.shape == Shape::text) return bytes(key, cell.chars, cell.size);
-    return mix(key, field.shape == Shape::float64
-                        ? canonical_float(cell.bits)
-                        : canonical_float(static_cast<std::uint32_t>(cell.bits)));
+  [[gnu::always_inline]] void halves(const MixerKeys& keys, const char* first, const char* second,
+                                     const MixerKeys::Key& key) noexcept {
+    state = Mixer::chained(state, Mixer::chained(Mixer::scrambled(first, key),
+                                                 Mixer::scrambled(second, keys.second)));
   }
 
-  [[gnu::noinline]] std::uint64_t messages(std::uint64_t key, const FieldTable& field,
-                                           const Cell& list) {
-    key = mix(key, list.size);
-    std::uint64_t sum = 0;
-    if (levels_left_ == 0 || field.child->word_count > 1) [[unlikely]] {
-      for (const Message* item : list.elements<Message*>()) {
-        sum += child(key += secret_.step, field, item);
-      }
-      return sum;
+  [[gnu::always_inline]] void scalar(const MixerKeys& keys, Shape shape,
+                                     const Cell& cell) noexcept {
+    if (shape == Shape::text) return bytes(keys, cell.chars, cell.size);
+    std::uint64_t bits = cell.bits;
+    if (shape == Shape::float32) bits = canonical_float(static_cast<std::uint32_t>(bits));
+    if (shape == Shape::float64) bits = canonical_float(bits);
+    number(keys, bits);
+  }
+
+  [[gnu::always_inline]] void numbers(const MixerKeys& keys, const FieldTable& field,
+                                      const Cell& list) noexcept {
+    if (!holds_floats(field) || !has_nan(field, list)) [[likely]] {
+      return bytes(keys, list.chars, std::size_t{list.size} * field.width);
     }
-    --levels_left_;
-    for (const Message* item : list.elements<Message*>()) {
-      sum += each_marked(key += secret_.step, field.child->fields, item, presence(item)[0]);
-    }
-    ++levels_left_;
-    return sum;
+    number(keys, ~std::uint64_t{list.size});
+    for (std::size_t at = 0; at < list.size; ++at) number(keys, canonical_element(field, list, at));
   }
-
-  [[gnu::noinline]] std::uint64_t other(std::uint64_t key, const FieldTable& field,
-                                        const Cell& cell) {
-    switch (field.shape) {
-      case Shape::numbers:
-      case Shape::packed_numbers:
-        if (holds_floats(field)) return floats(key, field, cell);
-        return bytes(key, cell.chars, std::size_t{cell.size} * field.width);
-      case Shape::texts: return texts(key, cell);
-      case Shape::map: return map(key, field, cell);
-      case Shape::groups: return messages(key, field, cell);
-      case Shape::group:
-      case Shape::set_item: return group(key, field, cell);
-      case Shape::unknown: return unknown(key, field, cell);
-      default: return scalar(key, field, cell);
-    }
-  }
-
-  [[gnu::noinline]] std::uint64_t group(std::uint64_t key, const FieldTable& field,
-                                        const Cell& cell) {
-    return child(key, field, cell.message);
-  }
-
-  [[nodiscard, gnu::noinline]] std::uint64_t texts(std::uint64_t key, const Cell& list) const {
-    key = mix(key, list.size);
-    std::uint64_t sum = 0;
-    for (const Cell& text : list.elements<Cell>()) {
-      sum += bytes(key += secret_.step, text.chars, text.size);
-    }
-    return sum;
-  }
-
-  [[nodiscard, gnu::noinline]] std::uint64_t floats(std::uint64_t key, const FieldTable& field,
-                                                    const Cell& list) const {
-    if (!has_nan(field, list)) return bytes(key, list.chars, std::size_t{list.size} * field.width);
-    key = mix(key, list.size);
-    std::uint64_t sum = 0;
-    for (std::size_t at = 0; at < list.size; ++at) {
-      sum += mix(key += secret_.step, canonical_element(field, list, at));
-    }
-    return sum;
-  }
-
-  /// A value's place is its entry's key, so the order of entries does not count.
-  [[gnu::noinline]] std::uint64_t map(std::uint64_t key, const FieldTable& field, const Cell& map) {
-    const FieldTable& value = field.child->fields[1];
-    std::uint64_t sum = 0;
-    for (const Entry& entry : map.elements<Entry>()) {
-      if (entry.is_gap()) continue;
-      const std::uint64_t place = scalar(key, field.child->fields[0], entry.key);
-      sum += value.shape == Shape::message ? child(place, value, entry.value.message)
-                                           : scalar(place, value, entry.value);
-    }
-    return sum;
-  }
-
-  [[gnu::noinline]] static std::uint64_t unknown(std::uint64_t key, const FieldTable& field,
-                                                 const Cell& cell) {
-    return hash_bytes(canonical_unknown(*field.child, cell), key);
-  }
-
-  HashSecret secret_ = hash_secret();
-  int levels_left_ = 128;
-  std::vector<Part> put_off_;
 };
+
+/// What is left of a message, a list of messages or a map.
+template <class Mixer>
+struct HashFrame {
+  const void* resume;
+  union {
+    std::uint64_t bits;
+    const std::byte* end;
+  };
+  union {
+    const Message* data;
+    const std::byte* next;
+  };
+  union {
+    const FieldTable* fields;
+    const MessageTable* table;
+  };
+  HashState<Mixer> at_map;
+
+  void keep(const void* label, std::uint64_t left, const Message* message,
+            const FieldTable* first) noexcept {
+    resume = label;
+    bits = left;
+    data = message;
+    fields = first;
+  }
+};
+
+// Starts on `data`, which is a message of `table`.
+#define DYNMSG_ENTER()                              \
+  fields = table->fields;                           \
+  bits = presence(data)[0];                         \
+  hash.number(keys, bits);                          \
+  if (table->word_count > 1) [[unlikely]] goto wide; \
+  DYNMSG_NEXT_FIELD()
+
+// Keeps the rest of the message for later, and makes room for one more frame.
+#define DYNMSG_LEAVE()                                   \
+  if (!stack.make_room(top, 2)) [[unlikely]] goto give_up;  \
+  if (bits != 0) (++top)->keep(&&rest_of_message, bits, data, fields)
+
+/// Adds each presence word, size and value of a tree to one state, in an order that tells them
+/// apart. Each entry of a map has a state of its own, which starts from that at the map. The hash
+/// is the sum of all finished states, so the order of entries drops out.
+///
+/// The `Quick` walk calls nothing, and so keeps all in registers. It gives up on unknown fields and
+/// on deep trees, which equal messages have alike.
+template <class Mixer, bool Quick>
+[[gnu::noinline]] std::uint64_t hash_tree(const MixerKeys& keys, const Source& root) {
+  // In the order of `Shape`.
+  static const ShapeHandlers labels{
+      &&number,  &&number,  &&number,  &&number, &&float32,  &&float64,  &&text, &&message, &&message,
+      &&message, &&numbers, &&numbers, &&texts,  &&messages, &&messages, &&map,  &&unknown};
+  const void* const* const handlers = in_register(labels);
+  WalkStack<HashFrame<Mixer>, Quick> stack;
+  HashFrame<Mixer>* top = stack.bottom();
+  top->resume = &&done;
+  HashState<Mixer> hash{};
+  typename Mixer::State sum{};
+  const MessageTable* table = root.type->table;
+  const Message* data = root.data;
+  const FieldTable* fields = nullptr;
+  std::uint64_t bits = 0;
+  const FieldTable* field = nullptr;
+  const Cell* cell = nullptr;
+  DYNMSG_ENTER();
+
+number:
+  hash.number(keys, cell_at(data, field->offset).bits);
+  DYNMSG_NEXT_FIELD();
+float32:
+  hash.scalar(keys, Shape::float32, cell_at(data, field->offset));
+  DYNMSG_NEXT_FIELD();
+float64:
+  hash.scalar(keys, Shape::float64, cell_at(data, field->offset));
+  DYNMSG_NEXT_FIELD();
+text:
+  hash.scalar(keys, Shape::text, cell_at(data, field->offset));
+  DYNMSG_NEXT_FIELD();
+numbers:
+  hash.numbers(keys, *field, cell_at(data, field->offset));
+  DYNMSG_NEXT_FIELD();
+texts:
+  cell = &cell_at(data, field->offset);
+  hash.number(keys, cell->size);
+  for (const Cell& text : cell->elements<Cell>()) hash.bytes(keys, text.chars, text.size);
+  DYNMSG_NEXT_FIELD();
+unknown:
+  if (Quick) goto give_up;
+  hash.number(keys, hash_bytes(canonical_unknown(*field->child, cell_at(data, field->offset)), keys.state[0]));
+  DYNMSG_NEXT_FIELD();
+
+message:
+  DYNMSG_LEAVE();
+  table = field->child;
+  data = cell_at(data, field->offset).message;
+  DYNMSG_ENTER();
+wide:
+  if (!stack.make_room(top, table->word_count)) goto give_up;
+  for (std::uint32_t word = 1; word < table->word_count; ++word) {
+    hash.number(keys, presence(data)[word]);
+    (++top)->keep(&&rest_of_message, presence(data)[word], data, fields + word_bits * word);
+  }
+  DYNMSG_NEXT_FIELD();
+rest_of_message:
+  bits = top->bits;
+  data = top->data;
+  fields = top->fields;
+  --top;
+  DYNMSG_NEXT_FIELD();
+
+messages:
+  cell = &cell_at(data, field->offset);
+  DYNMSG_LEAVE();
+  hash.number(keys, cell->size);
+  table = field->child;
+  data = cell->elements<Message*>()[0];
+  if (cell->size > 1) {
+    ++top;
+    top->resume = &&next_element;
+    top->next = cell->items + sizeof(Message*);
+    top->end = cell->items + sizeof(Message*) * cell->size;
+    top->table = table;
+  }
+  DYNMSG_ENTER();
+next_element:
+  table = top->table;
+  data = *reinterpret_cast<const Message* const*>(top->next);
+  if (top->next += sizeof(Message*); top->next == top->end) --top;
+  DYNMSG_ENTER();
+
+map:
+  cell = &cell_at(data, field->offset);
+  DYNMSG_LEAVE();
+  ++top;
+  top->resume = &&next_entry;
+  top->next = cell->items;
+  top->end = cell->items + sizeof(Entry) * cell->size;
+  top->fields = field->child->fields;
+  top->at_map = hash;
+next_entry:
+  while (top->next != top->end) {
+    const auto& entry = *reinterpret_cast<const Entry*>(top->next);
+    top->next += sizeof(Entry);
+    if (entry.is_gap()) continue;
+    sum += Mixer::finished(hash.state, keys.state);
+    hash = top->at_map;
+    hash.scalar(keys, top->fields[0].shape, entry.key);
+    if (top->fields[1].shape == Shape::message) {
+      table = top->fields[1].child;
+      data = entry.value.message;
+      DYNMSG_ENTER();
+    }
+    hash.scalar(keys, top->fields[1].shape, entry.value);
+  }
+  sum += Mixer::finished(hash.state, keys.state);
+  hash.state = Mixer::finished(top->at_map.state, keys.first);
+  goto*(--top)->resume;
+
+give_up:
+  if constexpr (Quick) return hash_tree<ProductMixer, false>(keys, root);
+done:
+  return Mixer::low_bits(sum + Mixer::finished(hash.state, keys.state));
+}
+
+#undef DYNMSG_LEAVE
+#undef DYNMSG_ENTER
+
+[[gnu::always_inline]] inline std::size_t hash_of(const MixerKeys& keys, const Source& source) {
+#ifdef DYNMSG_AES
+  if (keys.has_aes) [[likely]] return hash_tree<AesMixer, true>(keys, source);
+#endif
+  return hash_tree<ProductMixer, false>(keys, source);
+}
+
+/// Set by the first call, so that the others need no frame for the making of the keys.
+std::atomic<const MixerKeys*> made_keys{nullptr};
+
+[[gnu::noinline]] std::size_t hash_with(const MessageReads& message, const CompareOptions& options) {
+  if (any_set(options)) return normalized(message, options).hash();
+  static const MixerKeys keys = make_mixer_keys();
+  made_keys.store(&keys, std::memory_order_release);
+  return message.hash();
+}
 
 }  // namespace
 
 std::size_t MessageReads::hash(const CompareOptions& options) const {
-  if (any_set(options)) [[unlikely]] {
-    return normalized(*this, options).hash();
-  }
-  return Hasher().hash(*source_.type->table, source_.data);
+  const MixerKeys* const keys = made_keys.load(std::memory_order_acquire);
+  if (keys == nullptr || any_set(options)) [[unlikely]] return hash_with(*this, options);
+  return hash_of(*keys, source_);
 }
 
 }  // namespace dynmsg::detail

@@ -77,6 +77,16 @@ char* Printer::spelled_key(char* at, const FieldDef& field) {
   return out_.reserve(value_room);
 }
 
+[[gnu::always_inline]] inline char* Printer::key(char* at, const FieldDef& field) {
+  const std::size_t size = field.json_key.size;
+  if (size == 0) [[unlikely]] {
+    return spelled_key(at, field);
+  }
+  at = out_.reserve(at, sizeof field.json_key + value_room);
+  std::memcpy(at, &field.json_key, sizeof field.json_key);
+  return at + size;
+}
+
 [[gnu::always_inline]] inline char* Printer::string(char* at, std::string_view text) {
   if (char* const end = write_quoted_plain(at, text)) [[likely]] {
     return end;
@@ -84,9 +94,9 @@ char* Printer::spelled_key(char* at, const FieldDef& field) {
   return appended(at, [&] { append_quoted(out_, text); });
 }
 
-[[gnu::always_inline]] inline char* Printer::value(char* at, const FieldDef& field,
+[[gnu::always_inline]] inline char* Printer::value(char* at, const FieldDef& field, ValueKind kind,
                                                    const Cell& cell) {
-  switch (field.element_kind) {
+  switch (kind) {
     case ValueKind::message:
       path_.descend();
       at = message(at, *field.message, cell.message);
@@ -104,54 +114,57 @@ char* Printer::spelled_key(char* at, const FieldDef& field) {
     case ValueKind::float32:
       return write_real(at, std::bit_cast<float>(static_cast<std::uint32_t>(cell.bits)));
     case ValueKind::float64: return write_real(at, std::bit_cast<double>(cell.bits));
-    default: return enum_value(at, *field.enumeration, static_cast<std::int32_t>(cell.bits));
+    case ValueKind::enumeration:
+      return enum_value(at, *field.enumeration, static_cast<std::int32_t>(cell.bits));
+    case ValueKind::list: return list(at, field, cell);
+    case ValueKind::map: return map(at, field, cell);
   }
+  __builtin_unreachable();
 }
 
-[[gnu::always_inline]] inline char* Printer::content(char* at, const FieldDef& field,
-                                                     const Cell& cell) {
-  if (field.whole_kind < ValueKind::list) return value(at, field, cell);
-  return field.whole_kind == ValueKind::list ? list(at, field, cell) : map(at, field, cell);
+char* Printer::content(char* at, const FieldDef& field, const Cell& cell) {
+  return value(at, field, field.whole_kind, cell);
 }
 
 void Printer::content(const FieldDef& field, const Cell& cell) {
   out_.commit(content(out_.reserve(value_room), field, cell));
 }
 
-[[gnu::always_inline]] inline char* Printer::member(char* at, const FieldDef& field,
-                                                    const Cell& cell) {
-  path_.here().at_field(&field);
-  if (const std::size_t size = field.json_key.size; size != 0 && usual_keys_) [[likely]] {
-    at = out_.reserve(at, sizeof field.json_key + value_room);
-    std::memcpy(at, &field.json_key, sizeof field.json_key);
-    at += size;
-  } else {
-    at = spelled_key(at, field);
-  }
-  return write_word(content(at, field, cell), ",");
-}
-
 char* Printer::members(char* at, const MessageDef& type, const Message* data) {
   const MessageTable& table = *type.table;
-  if (options_.omitted != nullptr && has_bit(data, table.field_count)) {
-    note_unknown_fields({&type, data});
+  if (!is_usual_ || table.word_count > 1) [[unlikely]] {
+    return unusual_members(at, type, data);
   }
-  if (options_.print_defaults) [[unlikely]] {
-    return members_with_defaults(at, type, data);
+  std::uint64_t bits = presence(data)[0];
+  if (bits >> table.field_count != 0) [[unlikely]] {
+    return unusual_members(at, type, data);
   }
-  for_each_set_bit(table, data, [&](std::uint32_t index) __attribute__((always_inline)) {
-    if (index == table.field_count) return;
-    const FieldDef& field = type.fields[index];
-    at = member(at, field, cell_at(data, field.offset));
-  });
-  path_.here().at_field(nullptr);
-  return close(at, '}');
+  if (bits == 0) return write_closer(at, '}');
+  Step& step = path_.here();
+  const FieldDef* const fields = type.fields.data();
+  do {
+    const FieldDef& field = fields[static_cast<unsigned>(std::countr_zero(bits))];
+    step.at_field(&field);
+    at = write_word(value(key(at, field), field, field.whole_kind, cell_at(data, field.offset)), ",");
+  } while ((bits &= bits - 1) != 0);
+  step.field = nullptr;
+  return write_closer(at - 1, '}');
 }
 
-char* Printer::members_with_defaults(char* at, const MessageDef& type, const Message* data) {
-  for (const FieldDef& field : type.fields) {
-    if (is_set(data, field) || !(field.has_presence || field.is_extension)) {
-      at = member(at, field, read(data, field));
+char* Printer::unusual_members(char* at, const MessageDef& type, const Message* data) {
+  if (options_.omitted != nullptr) note_unknown_fields({&type, data});
+  const auto member = [&](const FieldDef& field, const Cell& cell) {
+    path_.here().at_field(&field);
+    at = write_word(content(is_usual_ ? key(at, field) : spelled_key(at, field), field, cell), ",");
+  };
+  if (!options_.print_defaults) {
+    for_each_set_field({&type, data},
+                       [&](const FieldDef& field) { member(field, cell_at(data, field.offset)); });
+  } else {
+    for (const FieldDef& field : type.fields) {
+      if (is_set(data, field) || !(field.has_presence || field.is_extension)) {
+        member(field, read(data, field));
+      }
     }
   }
   path_.here().at_field(nullptr);
@@ -161,9 +174,19 @@ char* Printer::members_with_defaults(char* at, const MessageDef& type, const Mes
 char* Printer::list(char* at, const FieldDef& field, const Cell& list) {
   Step& step = path_.here();
   at = open(at, '[');
-  for (std::size_t index = 0; index < list.size; ++index) {
-    step.at_index(index);
-    at = write_word(value(next_element(at), field, field.element_of(list, index)), ",");
+  const auto elements = [&](ValueKind kind) __attribute__((always_inline)) {
+    for (std::size_t index = 0, size = list.size; index < size; ++index) {
+      step.at_index(index);
+      const Cell element = kind == ValueKind::message ? message_cell(list.elements<Message*>()[index])
+                                                      : field.element_of(list, index);
+      at = write_word(value(next_element(at), field, kind, element), ",");
+    }
+  };
+  // The commonest kinds get a loop of their own.
+  switch (field.element_kind) {
+    case ValueKind::message: elements(ValueKind::message); break;
+    case ValueKind::signed_integer: elements(ValueKind::signed_integer); break;
+    default: elements(field.element_kind);
   }
   return close(at, ']');
 }
@@ -197,7 +220,7 @@ char* Printer::map(char* at, const FieldDef& field, const Cell& map) {
     step.at_element(entry.key);
     path_.descend();
     at = map_key(next_element(at), field.key_kind, entry.key);
-    at = write_word(value(at, field.map_value(), entry.value), ",");
+    at = write_word(value(at, field.map_value(), field.element_kind, entry.value), ",");
     path_.ascend();
   }
   entries_.resize(first);

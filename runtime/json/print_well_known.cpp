@@ -72,7 +72,7 @@ void Printer::any(Source source) {
   append_quoted(out_, field_at(source, 0).text());
   out_.append(',');
   if (payload.type->well_known == WellKnown::none) {
-    out_.commit(members(out_.reserve(0), *payload.type, payload.data));
+    out_.commit(unusual_members(out_.reserve(0), *payload.type, payload.data));
   } else {
     fixed_key(out_.reserve(0), R"("value")");
     well_known(payload);

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <utility>
 
 #include "runtime/base/utf8.hpp"
 #include "runtime/json/base64.hpp"
@@ -37,41 +38,44 @@ char* write_escape(char* at, std::uint32_t code) noexcept {
   return at;
 }
 
-/// Writes the character that `text` starts with, and returns its size.
-std::size_t append_character(OutputBuffer& out, std::string_view text) {
-  if (is_plain(text[0])) {
-    out.append(text[0]);
-    return 1;
-  }
-  const std::string_view character = text.substr(0, utf8_character_size(text));
+/// Writes the character that `text` starts with, which is not plain, and takes it off.
+char* write_character(char* at, std::string_view& text) {
+  const bool is_ascii = static_cast<std::uint8_t>(text[0]) < 0x80;
+  const std::string_view character = text.substr(0, is_ascii ? 1 : utf8_character_size(text));
   if (character.empty()) {
     fail(ErrorCode::invalid_utf8, "JSON cannot carry a string that is not UTF-8",
          "the text and binary formats can");
   }
-  if (const std::uint32_t code = code_point(character); needs_escape(code)) {
-    out.commit(write_escape(out.reserve(longest_escape), code));
-  } else {
-    out.append(character);
-  }
-  return character.size();
+  text.remove_prefix(character.size());
+  const std::uint32_t code = code_point(character);
+  return needs_escape(code) ? write_escape(at, code) : std::copy(character.begin(), character.end(), at);
 }
 
 }  // namespace
 
 void append_quoted(OutputBuffer& out, std::string_view text) {
-  out.append('"');
-  while (!text.empty()) {
-    if (text.size() >= block_size && is_plain(text[0])) {
-      char* const at = out.reserve(block_size);
-      std::memcpy(at, text.data(), block_size);
-      const int count = std::countr_zero(not_plain(text.data()) | 1U << block_size);
-      out.commit(at + count);
-      text.remove_prefix(count);
-    } else {
-      text.remove_prefix(append_character(out, text));
+  char* at = out.reserve(2);
+  *at++ = '"';
+  std::array<char, 2 * block_size> padded_end{};
+  for (bool is_padded = false; !text.empty();) {
+    if (text.size() < block_size && !std::exchange(is_padded, true)) {
+      text = {padded_end.data(), text.copy(padded_end.data(), block_size)};
     }
+    at = out.reserve(at, block_size + longest_escape);
+    std::memcpy(at, text.data(), block_size);
+    const std::uint32_t stops = not_plain(text.data());
+    if (stops == 0) {
+      at += block_size;
+      text.remove_prefix(block_size);
+      continue;
+    }
+    // The padding is not plain, so this stays within the text.
+    at += std::countr_zero(stops);
+    text.remove_prefix(std::countr_zero(stops));
+    if (!text.empty()) at = write_character(at, text);
   }
-  out.append('"');
+  *at = '"';
+  out.commit(at + 1);
 }
 
 void append_quoted_base64(OutputBuffer& out, std::string_view bytes) {

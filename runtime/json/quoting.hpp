@@ -21,10 +21,10 @@ inline constexpr std::size_t block_size = 16;
 /// Bit n: whether byte n of the block is not plain.
 [[nodiscard]] inline std::uint32_t not_plain(const char* block) noexcept {
 #ifdef DYNMSG_SSE2
-  // Adding one makes DEL negative too, so that one signed comparison finds all that is unprintable.
+  // Adding one makes DEL negative too, and the subtraction all else that is unprintable.
   const auto bytes = load<__m128i>(block);
   const __m128i raised = _mm_add_epi8(bytes, _mm_set1_epi8(1));
-  const __m128i unprintable = _mm_cmpgt_epi8(_mm_set1_epi8(' ' + 1), raised);
+  const __m128i unprintable = _mm_subs_epi8(raised, _mm_set1_epi8(' ' + 1));
   const __m128i escaped = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
                                        _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
   return static_cast<std::uint32_t>(_mm_movemask_epi8(_mm_or_si128(unprintable, escaped)));

@@ -126,6 +126,13 @@ template <class T, class Bits>
   return end + 1;
 }
 
+[[gnu::always_inline]] inline bool at_key(Position at, const QuotedKey& key) noexcept {
+  const char* const text = key.text.data();
+  std::uint32_t other = differing(at, text);
+  if (key.size > 16) other |= differing(at + 16, text + 16) << 16;
+  return key.size - 1U < static_cast<unsigned>(std::countr_zero(other | 1U << 31));
+}
+
 /// Passes a comma, or moves to the token that stands in its place.
 [[gnu::always_inline]] inline bool take_comma(Position& at) noexcept {
   if (*at != ',') {
@@ -279,10 +286,15 @@ Position Reader::object(Position at, const MessageDef& type, Message* data) {
   Step& step = path_.here();
   SeenFields seen;
   at = pass(at, '{', "an object");
+  const FieldDef* expected = type.fields.data();
   for (bool more = *at != '}'; more;) {
     const Position key = at;
     const FieldDef* field = nullptr;
-    if (*key == '"' && key != type_key_) [[likely]] {
+    if (key == type_key_) [[unlikely]] {
+    } else if (expected != type.fields.data() + type.fields.size() && at_key(key, expected->json_key)) {
+      field = expected;
+      at += field->json_key.size - 1;
+    } else if (*key == '"') [[likely]] {
       at = skip_literal_ascii(key + 1);
       if (*at == '"') field = type.by_json_key.find({key + 1, at});
       ++at;
@@ -295,6 +307,7 @@ Position Reader::object(Position at, const MessageDef& type, Message* data) {
     }
     if (field != nullptr) [[likely]] {
       step.at_field(field);
+      expected = field + 1;
       if (!seen.add(*field)) [[unlikely]] {
         tokens_.seek(key);
         fail(ErrorCode::malformed, "the field is given twice");

@@ -32,9 +32,9 @@ using Position = const char*;
 [[nodiscard, gnu::always_inline]] inline Position skip_literal_ascii(Position at) noexcept {
   for (;; at += 16) {
 #ifdef DYNMSG_SSE2
-    // Flipping this bit puts the quote next to the controls, so that one comparison finds both.
+    // Flipping this bit puts the quote next to the controls, so that both turn negative.
     const auto block = load<__m128i>(at);
-    const __m128i low = _mm_cmplt_epi8(_mm_xor_si128(block, _mm_set1_epi8(2)), _mm_set1_epi8('!'));
+    const __m128i low = _mm_subs_epi8(_mm_xor_si128(block, _mm_set1_epi8(2)), _mm_set1_epi8('!'));
     const auto stops = static_cast<std::uint32_t>(
         _mm_movemask_epi8(_mm_or_si128(low, _mm_cmpeq_epi8(block, _mm_set1_epi8('\\')))));
 #else
