@@ -108,8 +108,8 @@ char* write_float(char* at, T number) noexcept {
   if (static_cast<T>(whole) == size) return point;
 
   const std::uint64_t bits = std::bit_cast<Bits>(size);
-  const int scale =
-      std::numeric_limits<T>::max_exponent - 1 + stored_bits - static_cast<int>(bits >> stored_bits);
+  const int scale = std::numeric_limits<T>::max_exponent - 1 + stored_bits -
+                    static_cast<int>(bits >> stored_bits);
   if (scale >= 64) return std::to_chars(at, at + number_room, number, std::chars_format::fixed).ptr;
   constexpr std::uint64_t leading_bit = std::uint64_t{1} << stored_bits;
   const std::uint64_t significand = bits % leading_bit + leading_bit;

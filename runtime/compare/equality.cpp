@@ -81,7 +81,7 @@ namespace {
 /// What is left of two messages, lists of messages or maps.
 struct EqualityFrame {
   const void* resume;
-  const void* left;       ///< A message, the end of a list, or a map's cell.
+  const void* left;  ///< A message, the end of a list, or a map's cell.
   /// The bits of the fields that are left, or the next position, which in a list is from its end.
   std::uint64_t progress;
   const void* right;
@@ -94,25 +94,29 @@ struct EqualityFrame {
 };
 
 // Starts on `left` and `right`, which are messages of `table`.
-#define DYNMSG_ENTER_BOTH()                                 \
-  fields = table->fields;                                   \
-  bits = presence(left)[0];                                 \
-  if (bits != presence(right)[0]) [[unlikely]] return false; \
-  if (table->word_count > 1) [[unlikely]] goto wide;        \
+#define DYNMSG_ENTER_BOTH()                    \
+  fields = table->fields;                      \
+  bits = presence(left)[0];                    \
+  if (bits != presence(right)[0]) [[unlikely]] \
+    return false;                              \
+  if (table->word_count > 1) [[unlikely]]      \
+    goto wide;                                 \
   DYNMSG_NEXT_FIELD()
 
 // Keeps the rest of the messages for later, and makes room for one more frame.
-#define DYNMSG_LEAVE_BOTH() \
-  if (!stack.make_room(top, 2)) [[unlikely]] goto give_up;  \
+#define DYNMSG_LEAVE_BOTH()                  \
+  if (!stack.make_room(top, 2)) [[unlikely]] \
+    goto give_up;                            \
   if (bits != 0) (++top)->keep(&&rest_of_message, left, right, fields, bits)
 
 /// Walks two trees side by side.
 template <bool Quick>
 [[gnu::noinline]] bool equal_trees(const Source& root, const Message* const other_root) {
   // In the order of `Shape`.
-  static const ShapeHandlers labels{
-      &&number,  &&number,  &&number,  &&number, &&number,  &&number,  &&text, &&message, &&message,
-      &&message, &&numbers, &&numbers, &&texts,  &&messages, &&messages, &&map,  &&unknown};
+  static const ShapeHandlers labels{&&number,  &&number,  &&number,  &&number,   &&number,
+                                    &&number,  &&text,    &&message, &&message,  &&message,
+                                    &&numbers, &&numbers, &&texts,   &&messages, &&messages,
+                                    &&map,     &&unknown};
   const void* const* const handlers = in_register(labels);
   WalkStack<EqualityFrame, Quick> stack;
   EqualityFrame* top = stack.bottom();
@@ -123,20 +127,26 @@ template <bool Quick>
   const FieldTable* fields = nullptr;
   std::uint64_t bits = 0;
   const FieldTable* field = nullptr;
-  const auto cell = [&](const Message* message) -> const Cell& { return cell_at(message, field->offset); };
+  const auto cell = [&](const Message* message) -> const Cell& {
+    return cell_at(message, field->offset);
+  };
   DYNMSG_ENTER_BOTH();
 
 number:
-  if (!same_number(field->shape, cell(left).bits, cell(right).bits)) [[unlikely]] return false;
+  if (!same_number(field->shape, cell(left).bits, cell(right).bits)) [[unlikely]]
+    return false;
   DYNMSG_NEXT_FIELD();
 text:
-  if (!same_text(cell(left), cell(right))) [[unlikely]] return false;
+  if (!same_text(cell(left), cell(right))) [[unlikely]]
+    return false;
   DYNMSG_NEXT_FIELD();
 numbers:
-  if (!same_numbers(*field, cell(left), cell(right))) [[unlikely]] return false;
+  if (!same_numbers(*field, cell(left), cell(right))) [[unlikely]]
+    return false;
   DYNMSG_NEXT_FIELD();
 texts:
-  if (!same_texts(cell(left), cell(right))) [[unlikely]] return false;
+  if (!same_texts(cell(left), cell(right))) [[unlikely]]
+    return false;
   DYNMSG_NEXT_FIELD();
 unknown:
   if (!same_unknown(*field->child, cell(left), cell(right))) return false;
@@ -166,17 +176,21 @@ messages : {
   DYNMSG_LEAVE_BOTH();
   const std::span ours = cell(left).template elements<const Message*>();
   const std::span theirs = cell(right).template elements<const Message*>();
-  if (ours.size() != theirs.size()) [[unlikely]] return false;
+  if (ours.size() != theirs.size()) [[unlikely]]
+    return false;
   table = field->child;
   left = ours[0];
   right = theirs[0];
-  if (ours.size() > 1) (++top)->keep(&&next_element, ours.data() + ours.size(), theirs.data() + ours.size(), table, 1 - ours.size());
+  if (ours.size() > 1)
+    (++top)->keep(&&next_element, ours.data() + ours.size(), theirs.data() + ours.size(), table,
+                  1 - ours.size());
 }
   DYNMSG_ENTER_BOTH();
 next_element:
   table = static_cast<const MessageTable*>(top->rows);
   left = static_cast<const Message* const*>(top->left)[static_cast<std::ptrdiff_t>(top->progress)];
-  right = static_cast<const Message* const*>(top->right)[static_cast<std::ptrdiff_t>(top->progress)];
+  right =
+      static_cast<const Message* const*>(top->right)[static_cast<std::ptrdiff_t>(top->progress)];
   if (++top->progress == 0) --top;
   DYNMSG_ENTER_BOTH();
 
@@ -190,8 +204,8 @@ next_entry:
     const Entry& ours = static_cast<const Cell*>(top->left)->entries[position];
     if (ours.is_gap()) continue;
     fields = static_cast<const FieldTable*>(top->rows);
-    const Entry* const theirs = partner_in(*static_cast<const Cell*>(top->right), position, ours.key,
-                                           fields[0].shape == Shape::text);
+    const Entry* const theirs = partner_in(*static_cast<const Cell*>(top->right), position,
+                                           ours.key, fields[0].shape == Shape::text);
     if (theirs == nullptr) return false;
     const Shape shape = fields[1].shape;
     if (shape == Shape::message) {
@@ -200,8 +214,9 @@ next_entry:
       right = theirs->value.message;
       DYNMSG_ENTER_BOTH();
     }
-    const bool same = shape == Shape::text ? same_text(ours.value, theirs->value)
-                                           : same_number(shape, ours.value.bits, theirs->value.bits);
+    const bool same = shape == Shape::text
+                          ? same_text(ours.value, theirs->value)
+                          : same_number(shape, ours.value.bits, theirs->value.bits);
     if (!same) return false;
   }
   goto*(--top)->resume;
@@ -218,7 +233,8 @@ done:
 [[gnu::noinline]] bool equal_with(const Source& left, Source right, const CompareOptions& options) {
   if (!same_type(*left.type, *right.type)) return false;
   if (!any_set(options)) return equal_trees<true>(left, right.data);
-  return normalized(Access::make<MessageView>(left), options) == normalized(Access::make<MessageView>(right), options);
+  return normalized(Access::make<MessageView>(left), options) ==
+         normalized(Access::make<MessageView>(right), options);
 }
 
 }  // namespace

@@ -1,22 +1,20 @@
-#include <array>
 #include <atomic>
 #include <cstring>
 
 #include "runtime/base/access.hpp"
-#include "runtime/compare/mixers.hpp"
+#include "runtime/compare/hash_state.hpp"
 #include "runtime/compare/normalize.hpp"
 #include "runtime/compare/tree_walk.hpp"
 #include "runtime/compare/unknown_order.hpp"
-#include "runtime/wire/floats.hpp"
 
 namespace dynmsg::detail {
 namespace {
 
 [[gnu::noinline]] MixerKeys make_mixer_keys() noexcept {
-  std::array<char, 2> count{};
+  char count = 0;
   const auto random = [&] {
-    ++count[0];
-    return hash_bytes({count.data(), count.size()}, hash_secret().seed);
+    ++count;
+    return hash_bytes({&count, 1}, hash_secret().seed);
   };
   MixerKeys keys{};
   for (MixerKeys::Key& key : keys.sized) key = {random(), random()};
@@ -32,56 +30,6 @@ namespace {
 #endif
   return keys;
 }
-
-/// Adds values to a state.
-template <class Mixer>
-struct HashState {
-  typename Mixer::State state;
-
-  [[gnu::always_inline]] void number(const MixerKeys& keys, std::uint64_t bits) noexcept {
-    state = Mixer::chained(state, Mixer::scrambled(bits, keys.number));
-  }
-
-  /// Bytes of the arena.
-  [[gnu::always_inline]] void bytes(const MixerKeys& keys, const char* data,
-                                    std::size_t size) noexcept {
-    if (size <= 16) [[likely]] {
-      state = Mixer::chained(state, Mixer::scrambled(data, keys.masks[size], keys.sized[size]));
-      return;
-    }
-    if (size <= 32) return halves(keys, data, data + size - 16, keys.sized[size]);
-    number(keys, size);
-    const char* const last = data + size - 32;
-    do {
-      halves(keys, data, data + 16, keys.first);
-    } while ((data += 32) < last);
-    halves(keys, last, last + 16, keys.first);
-  }
-
-  [[gnu::always_inline]] void halves(const MixerKeys& keys, const char* first, const char* second,
-                                     const MixerKeys::Key& key) noexcept {
-    state = Mixer::chained(state, Mixer::chained(Mixer::scrambled(first, key),
-                                                 Mixer::scrambled(second, keys.second)));
-  }
-
-  [[gnu::always_inline]] void scalar(const MixerKeys& keys, Shape shape,
-                                     const Cell& cell) noexcept {
-    if (shape == Shape::text) return bytes(keys, cell.chars, cell.size);
-    std::uint64_t bits = cell.bits;
-    if (shape == Shape::float32) bits = canonical_float(static_cast<std::uint32_t>(bits));
-    if (shape == Shape::float64) bits = canonical_float(bits);
-    number(keys, bits);
-  }
-
-  [[gnu::always_inline]] void numbers(const MixerKeys& keys, const FieldTable& field,
-                                      const Cell& list) noexcept {
-    if (!holds_floats(field) || !has_nan(field, list)) [[likely]] {
-      return bytes(keys, list.chars, std::size_t{list.size} * field.width);
-    }
-    number(keys, ~std::uint64_t{list.size});
-    for (std::size_t at = 0; at < list.size; ++at) number(keys, canonical_element(field, list, at));
-  }
-};
 
 /// What is left of a message, a list of messages or a map.
 template <class Mixer>
@@ -111,30 +59,33 @@ struct HashFrame {
 };
 
 // Starts on `data`, which is a message of `table`.
-#define DYNMSG_ENTER()                              \
-  fields = table->fields;                           \
-  bits = presence(data)[0];                         \
-  hash.number(keys, bits);                          \
-  if (table->word_count > 1) [[unlikely]] goto wide; \
+#define DYNMSG_ENTER()                    \
+  fields = table->fields;                 \
+  bits = presence(data)[0];               \
+  hash.number(keys, bits);                \
+  if (table->word_count > 1) [[unlikely]] \
+    goto wide;                            \
   DYNMSG_NEXT_FIELD()
 
 // Keeps the rest of the message for later, and makes room for one more frame.
-#define DYNMSG_LEAVE()                                   \
-  if (!stack.make_room(top, 2)) [[unlikely]] goto give_up;  \
+#define DYNMSG_LEAVE()                       \
+  if (!stack.make_room(top, 2)) [[unlikely]] \
+    goto give_up;                            \
   if (bits != 0) (++top)->keep(&&rest_of_message, bits, data, fields)
 
 /// Adds each presence word, size and value of a tree to one state, in an order that tells them
 /// apart. Each entry of a map has a state of its own, which starts from that at the map. The hash
 /// is the sum of all finished states, so the order of entries drops out.
 ///
-/// The `Quick` walk calls nothing, and so keeps all in registers. It gives up on unknown fields and
-/// on deep trees, which equal messages have alike.
+/// The `Quick` walk calls nothing, since no vector register outlasts a call. It leaves unknown
+/// fields and deep trees, which equal messages have alike, to the other walk and mixer.
 template <class Mixer, bool Quick>
 [[gnu::noinline]] std::uint64_t hash_tree(const MixerKeys& keys, const Source& root) {
   // In the order of `Shape`.
-  static const ShapeHandlers labels{
-      &&number,  &&number,  &&number,  &&number, &&float32,  &&float64,  &&text, &&message, &&message,
-      &&message, &&numbers, &&numbers, &&texts,  &&messages, &&messages, &&map,  &&unknown};
+  static const ShapeHandlers labels{&&number,  &&number,  &&number,  &&number,   &&float32,
+                                    &&float64, &&text,    &&message, &&message,  &&message,
+                                    &&numbers, &&numbers, &&texts,   &&messages, &&messages,
+                                    &&map,     &&unknown};
   const void* const* const handlers = in_register(labels);
   WalkStack<HashFrame<Mixer>, Quick> stack;
   HashFrame<Mixer>* top = stack.bottom();
@@ -170,8 +121,9 @@ texts:
   for (const Cell& text : cell->elements<Cell>()) hash.bytes(keys, text.chars, text.size);
   DYNMSG_NEXT_FIELD();
 unknown:
-  if (Quick) goto give_up;
-  hash.number(keys, hash_bytes(canonical_unknown(*field->child, cell_at(data, field->offset)), keys.state[0]));
+  if constexpr (Quick) goto give_up;
+  hash.number(keys, hash_bytes(canonical_unknown(*field->child, cell_at(data, field->offset)),
+                               keys.state[0]));
   DYNMSG_NEXT_FIELD();
 
 message:
@@ -252,7 +204,8 @@ done:
 
 [[gnu::always_inline]] inline std::size_t hash_of(const MixerKeys& keys, const Source& source) {
 #ifdef DYNMSG_AES
-  if (keys.has_aes) [[likely]] return hash_tree<AesMixer, true>(keys, source);
+  if (keys.has_aes) [[likely]]
+    return hash_tree<AesMixer, true>(keys, source);
 #endif
   return hash_tree<ProductMixer, false>(keys, source);
 }
@@ -260,7 +213,8 @@ done:
 /// Set by the first call, so that the others need no frame for the making of the keys.
 std::atomic<const MixerKeys*> made_keys{nullptr};
 
-[[gnu::noinline]] std::size_t hash_with(const MessageReads& message, const CompareOptions& options) {
+[[gnu::noinline]] std::size_t hash_with(const MessageReads& message,
+                                        const CompareOptions& options) {
   if (any_set(options)) return normalized(message, options).hash();
   static const MixerKeys keys = make_mixer_keys();
   made_keys.store(&keys, std::memory_order_release);
@@ -271,7 +225,8 @@ std::atomic<const MixerKeys*> made_keys{nullptr};
 
 std::size_t MessageReads::hash(const CompareOptions& options) const {
   const MixerKeys* const keys = made_keys.load(std::memory_order_acquire);
-  if (keys == nullptr || any_set(options)) [[unlikely]] return hash_with(*this, options);
+  if (keys == nullptr || any_set(options)) [[unlikely]]
+    return hash_with(*this, options);
   return hash_of(*keys, source_);
 }
 

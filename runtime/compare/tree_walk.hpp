@@ -84,7 +84,8 @@ using ShapeHandlers = std::array<const void*, static_cast<std::size_t>(Shape::un
 // Goes to the handler of the next set field, or resumes the top frame. The processor predicts a
 // jump for each handler better than a shared one, and the `asm` keeps g++ from merging them.
 #define DYNMSG_NEXT_FIELD()           \
-  if (bits == 0) [[unlikely]] goto* top->resume;   \
+  if (bits == 0) [[unlikely]]         \
+    goto * top->resume;               \
   field = take_field(fields, bits);   \
   asm volatile("" : : "i"(__LINE__)); \
   goto* handlers[static_cast<std::size_t>(field->shape)]

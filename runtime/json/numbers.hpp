@@ -70,7 +70,8 @@ template <class T>
   const char* const end = *point == '.' ? scan_digits(point + 1, digits) : point;
   if (point == first || end == point + 1) return nullptr;
   if (end - first > 19 || digits > std::uint64_t{1} << 53) {
-    return std::from_chars(at, end, out, std::chars_format::fixed).ec == std::errc{} ? end : nullptr;
+    return std::from_chars(at, end, out, std::chars_format::fixed).ec == std::errc{} ? end
+                                                                                     : nullptr;
   }
   // Both are exact, so the quotient is the nearest double.
   auto number = static_cast<double>(static_cast<std::int64_t>(digits));

@@ -145,7 +145,8 @@ char* Printer::members(char* at, const MessageDef& type, const Message* data) {
   do {
     const FieldDef& field = fields[static_cast<unsigned>(std::countr_zero(bits))];
     step.at_field(&field);
-    at = write_word(value(key(at, field), field, field.whole_kind, cell_at(data, field.offset)), ",");
+    at = write_word(value(key(at, field), field, field.whole_kind, cell_at(data, field.offset)),
+                    ",");
   } while ((bits &= bits - 1) != 0);
   step.field = nullptr;
   return write_closer(at - 1, '}');
@@ -177,8 +178,9 @@ char* Printer::list(char* at, const FieldDef& field, const Cell& list) {
   const auto elements = [&](ValueKind kind) __attribute__((always_inline)) {
     for (std::size_t index = 0, size = list.size; index < size; ++index) {
       step.at_index(index);
-      const Cell element = kind == ValueKind::message ? message_cell(list.elements<Message*>()[index])
-                                                      : field.element_of(list, index);
+      const Cell element = kind == ValueKind::message
+                               ? message_cell(list.elements<Message*>()[index])
+                               : field.element_of(list, index);
       at = write_word(value(next_element(at), field, kind, element), ",");
     }
   };

@@ -104,16 +104,14 @@ class Printer {
     out_.append(quoted);
     out_.append(colon());
   }
-  [[nodiscard]] std::string_view colon() const noexcept {
-    return indent_ == 0 ? ":" : ": ";
-  }
+  [[nodiscard]] std::string_view colon() const noexcept { return indent_ == 0 ? ":" : ": "; }
 
   const SchemaData& schema_;
   const JsonPrintOptions& options_;
   OutputBuffer out_;
   std::size_t indent_;
   bool is_usual_;  // Whether objects have the keys and the layout that they have by default.
-  std::size_t margin_ = 0;  // The spaces before the current line.
+  std::size_t margin_ = 0;                // The spaces before the current line.
   KeyOrder entries_;                      // Of the maps being written, outermost first.
   std::vector<DynamicMessage> payloads_;  // Of the open `Any`s, which `path_` may point into.
   std::size_t memory_limit_ = 0;          // For those payloads together.

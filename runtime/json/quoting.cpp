@@ -48,7 +48,8 @@ char* write_character(char* at, std::string_view& text) {
   }
   text.remove_prefix(character.size());
   const std::uint32_t code = code_point(character);
-  return needs_escape(code) ? write_escape(at, code) : std::copy(character.begin(), character.end(), at);
+  return needs_escape(code) ? write_escape(at, code)
+                            : std::copy(character.begin(), character.end(), at);
 }
 
 }  // namespace

@@ -266,16 +266,17 @@ template <class Keep>
   if (field.whole_kind >= ValueKind::list) {
     return field.whole_kind == ValueKind::list ? list(at, field, data) : map(at, field, data);
   }
-  return value(at, field, [&](const auto found) __attribute__((always_inline)) {
-    if (field.oneof != nullptr) {
-      if (const FieldDef* other = set_member(data, *field.oneof)) [[unlikely]] {
-        tokens_.seek(at);
-        refuse_second_member(*other, field);
-      }
-    }
-    put(cell_at(data, field.offset), found);
-    if (!is_zero(found) || field.has_presence) set_bit(data, field.index);
-  });
+  return value(
+      at, field, [&](const auto found) __attribute__((always_inline)) {
+        if (field.oneof != nullptr) {
+          if (const FieldDef* other = set_member(data, *field.oneof)) [[unlikely]] {
+            tokens_.seek(at);
+            refuse_second_member(*other, field);
+          }
+        }
+        put(cell_at(data, field.offset), found);
+        if (!is_zero(found) || field.has_presence) set_bit(data, field.index);
+      });
 }
 
 void Reader::content(const Target& target, const FieldDef& field) {
@@ -291,7 +292,8 @@ Position Reader::object(Position at, const MessageDef& type, Message* data) {
     const Position key = at;
     const FieldDef* field = nullptr;
     if (key == type_key_) [[unlikely]] {
-    } else if (expected != type.fields.data() + type.fields.size() && at_key(key, expected->json_key)) {
+    } else if (expected != type.fields.data() + type.fields.size() &&
+               at_key(key, expected->json_key)) {
       field = expected;
       at += field->json_key.size - 1;
     } else if (*key == '"') [[likely]] {
@@ -344,7 +346,8 @@ const FieldDef* Reader::unusual_key(const MessageDef& type) {
 
 bool Reader::leaves_unset(Position at, const FieldDef& field) {
   tokens_.seek(at);
-  return tokens_.raw() == "null" && (field.cardinality != Cardinality::single || !holds_null(field));
+  return tokens_.raw() == "null" &&
+         (field.cardinality != Cardinality::single || !holds_null(field));
 }
 
 Position Reader::list(Position at, const FieldDef& field, Message* data) {
@@ -360,12 +363,13 @@ Position Reader::list(Position at, const FieldDef& field, Message* data) {
   do {
     step.at_index(index++);
     const Position start = at;
-    at = value(at, field, [&](const auto found) __attribute__((always_inline)) {
-      if (list.size == list.capacity) [[unlikely]] {
-        grow(list, width, next_capacity(list, field, tokens_.rest(start)), *arena_);
-      }
-      put_element(list.items + width * list.size++, width, found);
-    });
+    at = value(
+        at, field, [&](const auto found) __attribute__((always_inline)) {
+          if (list.size == list.capacity) [[unlikely]] {
+            grow(list, width, next_capacity(list, field, tokens_.rest(start)), *arena_);
+          }
+          put_element(list.items + width * list.size++, width, found);
+        });
   } while (take_comma(at));
   if (list.size != 0) set_bit(data, field.index);
   return pass(at, ']', "',' or ']'");
@@ -389,18 +393,19 @@ Position Reader::map(Position at, const FieldDef& field, Message* data) {
     step.at_element(key);
     path_.descend();
     at = pass(at, ':', "':' after the key");
-    at = value(at, field.map_value(), [&](const auto found) __attribute__((always_inline)) {
-      if (!is_set(data, field)) start_map(*arena_, map);
-      set_bit(data, field.index);
-      const std::uint32_t size_before = map.size;
-      Cell& cell = find_or_add_entry(*arena_, map, key, text_keys).value;
-      cell = {};
-      put(cell, found);
-      if (map.size == size_before) {
-        tokens_.seek(start);
-        fail(ErrorCode::malformed, "the key is given twice");
-      }
-    });
+    at = value(
+        at, field.map_value(), [&](const auto found) __attribute__((always_inline)) {
+          if (!is_set(data, field)) start_map(*arena_, map);
+          set_bit(data, field.index);
+          const std::uint32_t size_before = map.size;
+          Cell& cell = find_or_add_entry(*arena_, map, key, text_keys).value;
+          cell = {};
+          put(cell, found);
+          if (map.size == size_before) {
+            tokens_.seek(start);
+            fail(ErrorCode::malformed, "the key is given twice");
+          }
+        });
     path_.ascend();
     step.at_field(&field);
   }

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <set>
 #include <thread>
@@ -136,6 +138,89 @@ TEST_CASE("the same values in other places give another hash") {
   std::set<std::size_t> hashes;
   for (const std::string& text : texts) hashes.insert(from_text(kitchen("Open"), text)->hash());
   CHECK(hashes.size() == texts.size());
+}
+
+TEST_CASE("every byte of a value counts, whatever its length, and no byte after it does") {
+  // An unknown field makes the hash take its other way.
+  for (const std::string& start : {std::string(), from_hex("f807 01")}) {
+    std::set<std::size_t> hashes;
+    std::size_t count = 0;
+    for (const std::size_t size : {1, 8, 9, 15, 16, 17, 31, 32, 33, 48, 64, 65, 100, 257}) {
+      DynamicMessage zeros = kitchen("Open").parse(start).value();
+      zeros.set("blob", std::string(size, '\0'));
+      const std::string bytes = zeros.serialize().value();
+      CHECK(lawfully_equal(zeros, kitchen("Open").parse(bytes + from_hex("0800")).value()));
+      hashes.insert(zeros.hash());
+      DynamicMessage other = zeros;
+      for (std::size_t at = 0; at < size; ++at) {
+        other.set("blob", std::string(size, '\0').replace(at, 1, "\x80"));
+        CHECK(other != zeros);
+        hashes.insert(other.hash());
+      }
+      count += size + 1;
+    }
+    CHECK(hashes.size() == count);
+  }
+}
+
+TEST_CASE("each bit of a value flips each bit of the hash about half of the time") {
+  for (const std::string& start : {std::string(), from_hex("f807 01")}) {
+    DynamicMessage message = kitchen("Open").parse(start).value();
+    const auto hash_of = [&](std::uint64_t value) {
+      message.set("big", value);
+      return message.hash();
+    };
+    for (const int input : {0, 7, 31, 32, 63}) {
+      std::array<int, 64> flips{};
+      for (std::uint64_t value = 0; value < 400; ++value) {
+        const std::size_t flipped = hash_of(value << 8) ^ hash_of(value << 8 ^ 1ULL << input);
+        for (std::size_t bit = 0; bit < 64; ++bit)
+          flips[bit] += static_cast<int>(flipped >> bit & 1);
+      }
+      // Ten standard deviations.
+      CHECK(std::ranges::min(flips) > 100);
+      CHECK(std::ranges::max(flips) < 300);
+    }
+  }
+}
+
+TEST_CASE("maps of messages are equal whatever their order and their erased entries") {
+  const auto with_parts = [](int first, int step) {
+    DynamicMessage message(kitchen("Open"));
+    for (int count = 0, key = first; count < 50; ++count, key += step) {
+      message.mutable_map("parts").mutable_message(key).mutable_map("totals").set("a", key);
+    }
+    message.set("flag", true);
+    return message;
+  };
+  DynamicMessage rising = with_parts(0, 1);
+  DynamicMessage falling = with_parts(50, -1);
+  rising.mutable_map("parts").erase(0);
+  CHECK_FALSE(lawfully_equal(rising, falling));
+  falling.mutable_map("parts").erase(50);
+  CHECK(lawfully_equal(rising, falling));
+  falling.mutable_map("parts").mutable_message(7).mutable_map("totals").set("a", 8);
+  CHECK_FALSE(lawfully_equal(rising, falling));
+}
+
+TEST_CASE("every field counts in a type of many, at any depth") {
+  std::string source = R"(syntax = "proto3"; message Wide { repeated Wide more = 200;)";
+  for (int number = 1; number < 200; ++number) source += fmt::format("int32 f{0} = {0};", number);
+  const MessageType type = schema_of(source + "}").message("Wide").value();
+  for (const int depth : {0, 1, 40}) {
+    const auto with = [&](std::string_view field, int value) {
+      DynamicMessage message(type);
+      MessageRef inner = message.ref();
+      for (int level = 0; level < depth; ++level) inner = inner.mutable_list("more").add_message();
+      inner.set(field, value);
+      return message;
+    };
+    for (const std::string_view field : {"f1", "f64", "f65", "f129", "f199"}) {
+      CHECK(lawfully_equal(with(field, 1), with(field, 1)));
+      CHECK_FALSE(lawfully_equal(with(field, 1), with(field, 2)));
+      CHECK_FALSE(lawfully_equal(with(field, 1), with("f130", 1)));
+    }
+  }
 }
 
 TEST_CASE("messages from several threads keep their schema alive, and give it back") {

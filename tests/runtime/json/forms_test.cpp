@@ -1,3 +1,7 @@
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <random>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +32,18 @@ void check_both_ways(const MessageType& type, const std::vector<Form>& forms) {
 
 std::string rewritten(std::string_view json, const JsonPrintOptions& options = {}) {
   return to_json(from_json(open_type(), json).value(), options).value();
+}
+
+/// The standard library gives the fewest digits that read back, and the nearest of those.
+template <class T>
+void check_decimal(std::string_view field, T number) {
+  std::array<char, 64> text{};
+  std::to_chars(text.data(), &text.back(), number, std::chars_format::fixed);
+  const std::string json = fmt::format(R"({{"{}":{}}})", field, text.data());
+  DynamicMessage message(open_type());
+  message.set(field, number);
+  REQUIRE(to_json(message).value() == json);
+  REQUIRE(from_json(open_type(), json).value().get<T>(field) == number);
 }
 
 }  // namespace
@@ -120,6 +136,45 @@ TEST_CASE("the other spellings that ProtoJSON allows read as the same message") 
       {"\xef\xbb\xbf{\r\n\t\"i32\" : 1 ,\"text\" : \"a\" \r\n}\r\n\r\n", "0801 420161"},
   };
   for (const Form& form : forms) check_reads(open_type(), form);
+}
+
+TEST_CASE("floats have the fewest digits that read back, and do read back") {
+  std::mt19937_64 random(1);
+  for (int exponent = -13; exponent < 23; ++exponent) {
+    for (int round = 0; round < 60; ++round) {
+      const double fraction = round == 0 ? 0 : std::ldexp(static_cast<double>(random() >> 12), -52);
+      const double number = std::ldexp(1 + fraction, exponent);
+      for (const double near : {number, -std::ceil(number * 1000) / 1000}) {
+        check_decimal("d", near);
+        check_decimal("f", static_cast<float>(near));
+      }
+    }
+  }
+  // Its nearest double lies halfway between two floats, and would round to the further one.
+  CHECK(from_json(open_type(), R"({"f":8.000000476837159})")->get<float>("f") ==
+        8.000000476837159F);
+}
+
+TEST_CASE("integers of every length come back unchanged") {
+  for (std::uint64_t power = 10, digits = 1; digits <= 19; power *= 10, ++digits) {
+    for (const std::uint64_t number : {power - 1, power, power + power / 81}) {
+      const std::string json = fmt::format(R"({{"i64":"-{}","u64":"{}"}})", number / 2, number);
+      CHECK(from_json(open_type(), json)->get<std::uint64_t>("u64") == number);
+      CHECK(rewritten(json) == json);
+    }
+  }
+}
+
+TEST_CASE("space may stand between any two tokens") {
+  const std::string_view json =
+      R"({"i32":1,"f":0.5,"flag":true,"text":"é","color":"GREEN","numbers":[1,2,3,4,5,6],)"
+      R"("children":[{},{}],"totals":{"a":1,"é":2},"any":{"@type":"/t.Open","i32":1},"value":[null]})";
+  std::string spaced;
+  for (const char byte : json) {
+    const bool is_mark = std::string_view("{}[]:,").find(byte) != std::string_view::npos;
+    spaced += is_mark ? fmt::format(" \t{}\r\n", byte) : std::string(1, byte);
+  }
+  CHECK(rewritten(spaced) == json);
 }
 
 TEST_CASE("a well-known type can be the whole text") {
