@@ -15,7 +15,7 @@ namespace {
 
 using namespace nb::literals;
 
-const MessageType& element_in(const MessageType& type) { return type; }
+MessageType element_in(const MessageType& type) { return type; }
 Field element_in(const HeldField& held) { return held.field; }
 template <class Element>
 Element element_in(const Held<Element>& held) {
