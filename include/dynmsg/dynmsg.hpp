@@ -5,6 +5,7 @@
 #include <dynmsg/builder.hpp>
 #include <dynmsg/c_bridge.hpp>
 #include <dynmsg/check.hpp>
+#include <dynmsg/chrono.hpp>
 #include <dynmsg/compat.hpp>
 #include <dynmsg/confluent.hpp>
 #include <dynmsg/describe.hpp>
@@ -13,12 +14,14 @@
 #include <dynmsg/distinct.hpp>
 #include <dynmsg/error.hpp>
 #include <dynmsg/explain.hpp>
+#include <dynmsg/field_mask.hpp>
 #include <dynmsg/file_format.hpp>
 #include <dynmsg/fingerprint.hpp>
 #include <dynmsg/format.hpp>
 #include <dynmsg/guess.hpp>
 #include <dynmsg/json.hpp>
 #include <dynmsg/json_writer.hpp>
+#include <dynmsg/lifetime.hpp>
 #include <dynmsg/list.hpp>
 #include <dynmsg/map.hpp>
 #include <dynmsg/mcap.hpp>
@@ -29,6 +32,7 @@
 #include <dynmsg/projection.hpp>
 #include <dynmsg/record_reader.hpp>
 #include <dynmsg/record_writer.hpp>
+#include <dynmsg/redact.hpp>
 #include <dynmsg/registry.hpp>
 #include <dynmsg/report.hpp>
 #include <dynmsg/result.hpp>
@@ -41,4 +45,5 @@
 #include <dynmsg/text_header.hpp>
 #include <dynmsg/types.hpp>
 #include <dynmsg/value.hpp>
+#include <dynmsg/visit.hpp>
 #include <dynmsg/wire.hpp>

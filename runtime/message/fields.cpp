@@ -74,17 +74,6 @@ std::optional<Field> which_member(const Message* message, const OneofDef& oneof)
   return member != nullptr ? std::optional(Access::make<Field>(member)) : std::nullopt;
 }
 
-/// The index of the first set field from `index` on, or else the number of fields.
-std::size_t next_set(Source source, std::size_t index) noexcept {
-  const std::size_t count = source.type->table->field_count;
-  while (index < count) {
-    const std::uint64_t bits = presence(source.data)[index / word_bits] >> (index % word_bits);
-    if (bits != 0) return index + static_cast<std::size_t>(std::countr_zero(bits));
-    index += word_bits - index % word_bits;
-  }
-  return count;
-}
-
 }  // namespace
 
 MessageType MessageReads::type() const noexcept { return Access::make<MessageType>(source_.type); }
@@ -182,7 +171,7 @@ void MessageWrites::copy_from(MessageArg other) {
 }  // namespace detail
 
 SetFields::iterator SetFields::begin() const noexcept {
-  return {*this, detail::next_set(source_, 0)};
+  return {*this, detail::next_set_field(source_, 0)};
 }
 
 SetFields::iterator SetFields::end() const noexcept {
@@ -201,7 +190,7 @@ FieldValue SetFields::at_position(std::size_t position) const noexcept {
 }
 
 std::size_t SetFields::next_position(std::size_t position) const noexcept {
-  return detail::next_set(source_, position + 1);
+  return detail::next_set_field(source_, position + 1);
 }
 
 }  // namespace dynmsg

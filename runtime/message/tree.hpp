@@ -10,6 +10,17 @@
 
 namespace dynmsg::detail {
 
+/// The index of the first set field from `index` on, or else the number of fields.
+[[nodiscard]] inline std::size_t next_set_field(Source source, std::size_t index) noexcept {
+  const std::size_t count = source.type->table->field_count;
+  while (index < count) {
+    const std::uint64_t bits = presence(source.data)[index / word_bits] >> (index % word_bits);
+    if (bits != 0) return index + static_cast<std::size_t>(std::countr_zero(bits));
+    index += word_bits - index % word_bits;
+  }
+  return count;
+}
+
 /// Calls `visit(child, position)` for each message in a set field's cell.
 template <class Visit>
 void for_each_child(const FieldDef& field, const Cell& cell, Visit&& visit) {

@@ -1,4 +1,7 @@
 library_sources += files(
+  'field_mask.cpp',
+  'field_mask_messages.cpp',
+  'field_walk.cpp',
   'json_forms.cpp',
   'path.cpp',
   'path_edit.cpp',
@@ -8,6 +11,9 @@ library_sources += files(
   'projection.cpp',
   'projection_parser.cpp',
   'projection_plan.cpp',
+  'redact.cpp',
+  'redact_differences.cpp',
+  'redaction_plan.cpp',
   'select_into.cpp',
   'staged_value.cpp',
   'text_document.cpp',

@@ -1,1 +1,3 @@
-test_programs += {'stream': {'sources': files('reader_test.cpp', 'writer_test.cpp')}}
+test_programs += {
+  'stream': {'sources': files('range_test.cpp', 'reader_test.cpp', 'writer_test.cpp')},
+}

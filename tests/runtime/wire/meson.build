@@ -1,1 +1,6 @@
-test_programs += {'wire': {'sources': files('number_lists_test.cpp', 'wire_test.cpp')}}
+test_programs += {
+  'wire': {
+    'sources': files('bytes_test.cpp', 'number_lists_test.cpp', 'wire_test.cpp'),
+    'dependencies': peer_dep,
+  },
+}
