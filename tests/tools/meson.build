@@ -22,6 +22,7 @@ cli_tests = [
   'real_onnx',
   'real_streams',
   'real_tensorflow',
+  'redact',
   'released',
   'safe_output',
   'show',

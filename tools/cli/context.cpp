@@ -57,6 +57,10 @@ void Context::add_inputs(std::span<const std::string> files) {
     usage_error("standard input cannot hold both the schema and the data", "name the data's file");
   }
   if (!writes_an_input(arguments_, files)) return;
+  if (redaction_) {
+    usage_error("the output is also an input, and redaction would lose its secrets for good",
+                "write to another file");
+  }
   in_place_ = check_in_place(arguments_, files, has_type() ? std::optional(type()) : std::nullopt);
   // An output that is open before the inputs are known is a listing: have it checked again.
   if (output_) static_cast<void>(listing_format(command_, arguments_, in_place_));
@@ -111,6 +115,7 @@ void Context::finish() {
   progress_.stop();
   // With nothing to write, `-o` must still replace its file.
   if (!is_abandoned_) output().finish();
+  for (const Error& warning : redaction_.warnings()) print_warning(warning);
   for (const std::string& line : closing_lines_) write_to_stderr(line + '\n');
 }
 

@@ -13,6 +13,7 @@
 #include "io/console.hpp"
 #include "io/destination.hpp"
 #include "io/output.hpp"
+#include "io/redaction.hpp"
 
 namespace dynmsg::cli {
 
@@ -22,7 +23,7 @@ class Inputs;
 class Context {
  public:
   explicit Context(Arguments arguments, std::string_view command = {})
-      : arguments_(std::move(arguments)), command_(command) {}
+      : arguments_(std::move(arguments)), command_(command), redaction_(arguments_) {}
 
   [[nodiscard]] const Arguments& arguments() const { return arguments_; }
 
@@ -56,6 +57,9 @@ class Context {
   /// The same for records that come from no input; by default, one in binary.
   [[nodiscard]] Output& message_output(const RecordOrigin& origin = {});
 
+  /// A command with `redact_flags` has it see each message before that is printed or written.
+  [[nodiscard]] Redaction& redaction() { return redaction_; }
+
   /// These print on standard error, after all output so far. The command goes on.
   void warn(const Error& warning);
   void report(const Error& error);
@@ -78,6 +82,7 @@ class Context {
 
   Arguments arguments_;
   std::string_view command_;
+  Redaction redaction_;
   std::optional<DetectedFormat> in_place_;  // The file of `-o`, if it is an input.
   std::optional<Schema> schema_;
   std::optional<Result<MessageType>> header_type_;

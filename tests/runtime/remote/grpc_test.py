@@ -62,6 +62,13 @@ class PlainServer(GrpcCase):
                     outcome = self.call(method, *JSON_LINES, *schema, stdin=requests)
                     self.assertEqual(json_values(outcome.out), expected)
 
+    def test_redaction_rewrites_binary_replies(self):
+        source = self.read("library.proto").decode()
+        self.write("library.proto", source.replace("year = 3", "year = 3 [debug_redact = true]"))
+        run = ("Echo", "-s", "desk.proto", "--redact", "--from", "json", "--to", "binpb")
+        outcome = self.call(*run, stdin='{"title": "A", "year": 1}')
+        self.assertEqual(outcome.data, delimited(b"\x0a\x01A"))
+
     def test_reflection_lists_the_services_that_grpcurl_lists(self):
         listed = subprocess.check_output([GRPCURL, "-plaintext", self.server.host, "list"])
         self.assertEqual(listed, b"library.Desk\n")

@@ -171,6 +171,17 @@ Options compare_flags() {
   };
 }
 
+Options redact_flags() {
+  return {
+      {"redact", 0, "",
+       "hide the fields marked debug_redact, and all that the schema does not know"},
+      {.name = "redact-option",
+       .value = "NAME[=VALUE]",
+       .help = "as --redact, and also hide the fields that have this option",
+       .repeats = true},
+  };
+}
+
 bool wants_json(const Arguments& arguments) { return arguments.value("to") == "json"; }
 
 FileFormat input_format(const Arguments& arguments) {

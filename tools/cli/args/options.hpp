@@ -33,6 +33,8 @@ namespace dynmsg::cli {
 [[nodiscard]] Options record_output_flags();
 [[nodiscard]] Options json_flags();
 [[nodiscard]] Options compare_flags();
+/// For `Context::redaction`.
+[[nodiscard]] Options redact_flags();
 
 [[nodiscard]] bool wants_json(const Arguments& arguments);
 /// What `--from`, `--framing` and `--compression` say.

@@ -81,6 +81,8 @@ class Requests {
   /// Of records that bring their own type, only those of this one are requests.
   static Arguments with_type(Arguments arguments, const MessageType& type) {
     arguments.given["type"] = {fmt::format(".{}", type.full_name())};
+    arguments.given.erase("redact");  // It is for the replies.
+    arguments.given.erase("redact-option");
     return arguments;
   }
 
@@ -137,9 +139,8 @@ class RequestSender {
   std::thread thread_;
 };
 
-void write_replies(GrpcCall& call, const Method& method, const Arguments& arguments,
-                   Output& output) {
-  const DecodeOptions options = decode_options(arguments);
+void write_replies(GrpcCall& call, const Method& method, Context& context, Output& output) {
+  const DecodeOptions options = decode_options(context.arguments());
   const MessageType type = method.output_type();
   DynamicMessage message(type);
   ScanRecord reply;
@@ -151,7 +152,9 @@ void write_replies(GrpcCall& call, const Method& method, const Arguments& argume
     reply.bytes = *bytes;
     ++reply.number;
     reply.decode(message).value();
-    output.format() == Format::binpb ? output.write_encoded(*bytes) : output.write(message, reply);
+    context.redaction().apply(message, reply);
+    const bool copies = output.format() == Format::binpb && !context.redaction();
+    copies ? output.write_encoded(*bytes) : output.write(message, reply);
     output.flush();
   }
 }
@@ -164,6 +167,7 @@ void report_status(Context& context, const GrpcCall& call, const Schema& schema,
                   fmt::format("{} ({}){}{}", status.code_name(), status.code,
                               status.message.empty() ? "" : ": ", status.message),
                   {.file = arguments.operands[0]}});
+  if (context.redaction()) return;  // The details are messages too, and of any schema.
   int lookups_left = arguments.has("schema") ? 0 : 4;
   const auto find_type = [&](std::string_view name) -> Result<MessageType> {
     const std::string full_name = fmt::format(".{}", name);
@@ -195,6 +199,9 @@ int run_call(Context& context) {
   const Method method = find_method(schema, name);
 
   // All that can be refused is refused before the server hears of the call.
+  if (context.redaction()) {
+    static_cast<void>(context.redaction().redactor_for(method.output_type()));
+  }
   const auto requests = std::make_shared<Requests>(arguments, files, method.input_type());
   Output& output =
       context.message_output({.format = requests->format(), .several = method.server_streams()});
@@ -202,12 +209,12 @@ int run_call(Context& context) {
   const auto call = std::make_shared<GrpcCall>(GrpcCall::start(address, method, options).value());
   if (method.client_streams()) {
     RequestSender sender(call, requests);
-    write_replies(*call, method, arguments, output);
+    write_replies(*call, method, context, output);
     sender.check();
   } else {
     call->send(only_request);
     call->finish_sending();
-    write_replies(*call, method, arguments, output);
+    write_replies(*call, method, context, output);
   }
   if (call->status().code == 0) return exit_done;
   report_status(context, *call, schema, options);
@@ -235,7 +242,7 @@ Command call_command() {
                     "dynmsg call --framing lines --timeout 0 grpc://localhost:50051 Desk/Echo"},
                    {"TLS, with headers from a file",
                     "dynmsg call -H @headers.txt grpcs://localhost:443 Desk/Find request.json"}},
-      .options = join({schema_flags(), record_output_flags(), input_flags()}),
+      .options = join({schema_flags(), record_output_flags(), redact_flags(), input_flags()}),
       .min_operands = 2,
       .run = run_call,
   };

@@ -11,7 +11,8 @@ namespace dynmsg::cli {
 namespace {
 
 bool must_rewrite(const Arguments& arguments) {
-  return arguments.has("canonical") || arguments.has("ignore-unknown-fields");
+  return arguments.has("canonical") || arguments.has("ignore-unknown-fields") ||
+         wants_redaction(arguments);
 }
 
 /// What `--to-envelope` puts before each record. Empty without it.
@@ -131,6 +132,7 @@ Command convert_command() {
                  {"to-envelope", 0, "NAME", "put this envelope around each record", {"confluent"}},
                  {"schema-id", 0, "N", "the id under which the type's file is registered"}},
                 compare_flags(),
+                redact_flags(),
                 range_flags(),
                 input_flags()}),
       .run = convert,

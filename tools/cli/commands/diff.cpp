@@ -1,6 +1,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -75,13 +76,24 @@ void write_object(JsonWriter& json, const Difference& difference) {
   json.end();
 }
 
-Result<void> compare(Context& context, const DifferenceVisitor& visit) {
+/// The differences inside one secret field all look the same.
+DifferenceVisitor without_repeats(const DifferenceVisitor& visit) {
+  return [visit, last = std::string()](const Difference& difference) mutable {
+    const std::string line = difference.to_string();
+    return std::exchange(last, line) == line || visit(difference);
+  };
+}
+
+Result<void> compare(Context& context, DifferenceVisitor visit) {
   const std::span<const std::string> files = context.arguments().operands;
   if (files[0] == "-" && files[1] == "-") usage_error("only one side can be standard input");
   Inputs old_input(context, files.first(1), one_type);
   const MessageType type = old_input.type();
   const DiffOptions options = diff_options(context.arguments(), type);
   Inputs new_input(context, files.last(1), one_type, type);
+  if (context.redaction()) {
+    visit = context.redaction().redactor_for(type).redact_differences(type, without_repeats(visit));
+  }
   const auto records_of = [](Inputs& inputs) {
     return [&inputs](DynamicMessage& message) -> Result<bool> { return inputs.read(message); };
   };
@@ -156,6 +168,7 @@ Command diff_command() {
                  {"relative-tolerance", 0, "X", "so are those within X times the larger magnitude"},
                  {"quiet", 'q', "", "print nothing, and stop at the first difference"}},
                 compare_flags(),
+                redact_flags(),
                 report_flags(),
                 input_flags()}),
       .min_operands = 2,

@@ -256,6 +256,7 @@ Command get_command() {
                         {"defaults", 0, "", "print an unset field's default"},
                         {"unpack-any", 0, "", "let the path go into the message in an Any"}},
                        record_output_flags(),
+                       redact_flags(),
                        range_flags(),
                        input_flags()}),
       .min_operands = 1,

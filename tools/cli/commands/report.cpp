@@ -35,7 +35,8 @@ void note_range(Report& report, const Arguments& arguments, bool reached_limit) 
     report.add_note("Partial: the records before the resumption token are left out.");
   }
   if (const auto filter = arguments.value("where")) {
-    report.add_note(fmt::format("Partial: only the records where {} are shown.", *filter));
+    report.add_note(fmt::format("Partial: only the records where {} are shown.",
+                                wants_redaction(arguments) ? "a filter holds" : *filter));
   }
   if (const std::uint64_t skipped = arguments.count("skip").value_or(0); skipped != 0) {
     report.add_note(fmt::format("Partial: --skip {} leaves out the first records.", skipped));
@@ -64,8 +65,11 @@ int run_report(Context& context) {
     status = exit_finding;
   };
   inputs.on_fault([&](const Error& fault) {
-    if (fault.code() == ErrorCode::io || inputs.framing() == Framing::single)
+    // The text of a fault may quote a secret, so a redacted page gets none.
+    if (fault.code() == ErrorCode::io || inputs.framing() == Framing::single ||
+        context.redaction()) {
       throw Exception(fault);
+    }
     const Error named = fault.with_hint("").with_file(short_name(inputs.file()));
     report.add_note(fmt::format("Damaged: {}{}{}", named.to_string(),
                                 fault.hint().empty() ? "" : "; ", fault.hint()));
@@ -77,10 +81,11 @@ int run_report(Context& context) {
   std::uint64_t records = 0;
   for (; inputs.next(); ++records) {
     std::string_view bytes = inputs.record().bytes;
-    if (inputs.format() != Format::binpb) {
-      DynamicMessage message(context.type());
+    if (inputs.format() != Format::binpb || context.redaction()) {
+      DynamicMessage message(inputs.type());
       inputs.decode(message);
-      converted = true;
+      context.redaction().apply(message, inputs.record());
+      converted = converted || inputs.format() != Format::binpb;
       bytes = encoded =
           message.serialize({.allow_partial = true, .limits = limits(arguments)}).value();
     }
@@ -97,6 +102,9 @@ int run_report(Context& context) {
   note_range(report, arguments,
              arguments.count("limit") == records && (inputs.several() || records == 0));
   if (converted) report.add_note("Text and JSON are shown as they would be in the wire format.");
+  if (context.redaction()) {
+    report.add_note("Redacted: the bytes and sizes are those without secrets and unknown fields.");
+  }
   if (!type) report.add_note("No type was given, so what the fields hold is a guess.");
   for (const std::string& omission : report.omissions()) {
     context.warn({ErrorCode::limit_exceeded,
@@ -126,6 +134,7 @@ Command report_command() {
                     "dynmsg report -t Example --limit 100 train.tfrecord.gz -o train.html"}},
       .options = join({type_flags(),
                        output_flags(),
+                       redact_flags(),
                        {{"max-values", 0, "N", "the most rows in the tree (default: 500000)"},
                         {"max-bytes", 0, "SIZE", "the most bytes in the hex view (default: 8MiB)"}},
                        range_flags(),

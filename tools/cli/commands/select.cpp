@@ -121,10 +121,8 @@ class SelectJob : public CommandJob {
 
  private:
   void work(const ScanRecord& record) override {
-    if (wants_test(record)) take_test(record, parse_and_doubt(record, message));
-    if (const Result<void> parsed = record.decode(message, writer_.projection()); !parsed) {
-      throw_decode_error(record, message.type(), parsed.error());
-    }
+    // Redaction needs the URL of each `Any`, which the columns may not read.
+    redaction ? decode(record) : decode_columns(record);
     const Result<void> written = reads_log_
                                      ? writer_.append(lines_, message, arena_, log_values(record))
                                      : writer_.append(lines_, message, arena_);
@@ -133,6 +131,13 @@ class SelectJob : public CommandJob {
     }
     // A batch of small records can make large rows.
     if (lines_.size() >= std::size_t{1} << 20 && is_alone()) merge();
+  }
+
+  void decode_columns(const ScanRecord& record) {
+    if (wants_test(record)) take_test(record, parse_and_doubt(record, message));
+    if (const Result<void> parsed = record.decode(message, writer_.projection()); !parsed) {
+      throw_decode_error(record, message.type(), parsed.error());
+    }
   }
 
   void merge() override {
@@ -228,6 +233,7 @@ Command select_command() {
              {"table", "csv", "tsv", "json"}},
             {"raw-cells", 0, "", "put no ' before text that a spreadsheet would run as a formula"}},
            output_flags(),
+           redact_flags(),
            range_flags(),
            input_flags()}),
       .run = select_rows,

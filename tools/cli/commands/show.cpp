@@ -62,7 +62,10 @@ int show(Context& context) {
   const Format format = json ? Format::json : Format::txtpb;
   Output& output = context.output();
   while (inputs.next()) {
-    if (message) inputs.decode(*message);
+    if (message) {
+      inputs.decode(*message);
+      context.redaction().apply(*message, inputs.record());
+    }
     std::string text = message ? output.encode(*message, format, inputs.record()) : "";
     const Result<void> whole =
         message ? Result<void>() : sketch_record(inputs, format, limits(context.arguments()), text);
@@ -105,6 +108,7 @@ Command show_command() {
                        pasted_flags(),
                        output_flags(),
                        json_flags(),
+                       redact_flags(),
                        range_flags(),
                        input_flags()}),
       .run = show,

@@ -43,8 +43,9 @@ Inputs::Inputs(Context& context, std::span<const std::string> files, Typing typi
   const bool has_where = arguments.has("where");
   const bool has_schema = context.has_record_schema();
   brings_types_ = carried_.all() || (arguments.has("envelope") && has_schema);
-  const bool looks_up = context.has_type() ? has_schema || !carried_.all()
-                                           : (typing.is_required || has_where) && !brings_types_;
+  const bool needs_type = typing.is_required || has_where || context.redaction();
+  const bool looks_up =
+      context.has_type() ? has_schema || !carried_.all() : needs_type && !brings_types_;
   if (!type_ && looks_up) type_ = context.type();
   if (has_where && typing.mixed == MixedTypes::allow) typing.mixed = MixedTypes::one_name;
   context.add_inputs(files_);
@@ -53,6 +54,8 @@ Inputs::Inputs(Context& context, std::span<const std::string> files, Typing typi
   for (const std::string& file : files_) inputs.push_back(scan_input(file));
   scan_ = Scan::open(std::move(inputs), scan_options(typing.mixed, unmatched)).value();
   find_type(typing);
+  // A faulty option is an error even if there is no record.
+  if (type_ && context.redaction()) static_cast<void>(context.redaction().redactor_for(*type_));
   if (has_where && type_) make_filter_ = filter_maker();
   if (make_filter_ && unmatched == Unmatched::keep) own_filter_ = make_filter_();
   select(scan_->input());

@@ -8,6 +8,7 @@ namespace dynmsg::cli {
 
 CommandJob::CommandJob(const JobSetup& setup)
     : message(setup.inputs.new_message()),
+      redaction(setup.context.redaction()),
       inputs_(setup.inputs),
       main_output_(setup.context.output()),
       branch_(setup.is_alone ? nullptr : main_output_.branch()) {}

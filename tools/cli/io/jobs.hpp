@@ -41,10 +41,11 @@ class CommandJob : public ScanJob {
   /// thread in input order, while the records still exist.
   virtual void merge() {}
 
-  /// Parses into `message`, and warns if the type seems to be the wrong one.
+  /// Parses into `message`, warns if the type seems to be the wrong one, and redacts on request.
   void decode(const ScanRecord& record) {
     decode_or_throw(record, message);
     if (wants_test(record)) take_test(record, doubt_about(record, message));
+    redaction.apply(message, record);
   }
   /// As those of `Inputs`.
   [[nodiscard]] bool wants_test(const ScanRecord& record) const {
@@ -58,6 +59,7 @@ class CommandJob : public ScanJob {
   [[nodiscard]] bool is_alone() const { return !branch_; }
 
   DynamicMessage message;
+  Redaction& redaction;
 
  private:
   Inputs& inputs_;

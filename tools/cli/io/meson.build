@@ -10,6 +10,7 @@ cli_sources += files(
   'no_network.cpp',
   'output.cpp',
   'pasted_input.cpp',
+  'redaction.cpp',
   'rule_checks.cpp',
   'schema_input.cpp',
   'text_headers.cpp',

@@ -115,7 +115,7 @@ class HeaderReader {
 /// Without -t, `convert` copies text to text, and so keeps its comments.
 bool copies_text(const Command& command, const Arguments& arguments) {
   if (command.name != "convert" || arguments.has("type") || arguments.has("canonical") ||
-      arguments.has("ignore-unknown-fields")) {
+      arguments.has("ignore-unknown-fields") || wants_redaction(arguments)) {
     return false;
   }
   const FileFormat output = output_format(arguments);
