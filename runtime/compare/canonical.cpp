@@ -1,7 +1,7 @@
 #include "runtime/compare/canonical.hpp"
 
 #include <fmt/format.h>
-#define XXH_STATIC_LINKING_ONLY  // For a hash state on the stack.
+#define XXH_INLINE_ALL  // Only then is the layout of a hash state on the stack safe to rely on.
 #include <xxhash.h>
 
 #include "runtime/base/access.hpp"
@@ -41,6 +41,8 @@ class CanonicalEncoder : public Encoder<CanonicalEncoder> {
     return at;
   }
 
+  KeyOrder* key_order() noexcept { return &order_; }
+
   [[gnu::noinline]] char* too_deep(char* at, const MessageTable& table, const Message* data) {
     if (layers_ != nullptr) return layers_->hole(output, at, table, data);
     needs_layers = true;
@@ -78,7 +80,7 @@ class CanonicalEncoder : public Encoder<CanonicalEncoder> {
   KeyOrder order_;
 };
 
-const char* encode(CanonicalEncoder& encoder, Source source) {
+[[gnu::always_inline]] inline const char* encode(CanonicalEncoder& encoder, Source source) {
   return encoder.tree(*source.type->table, source.data, Layers::height);
 }
 

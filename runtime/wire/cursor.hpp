@@ -100,8 +100,7 @@ struct Cursor {
   DYNMSG_HANDLER Element& add(const ParseEntry& entry) {
     Cell& list = cell_at(message, entry.offset);
     if (!mark(entry)) {
-      constexpr std::size_t first_size = 32;
-      list = {{.items = arena.allocate(first_size)}, 1, first_size / sizeof(Element)};
+      list = {{.items = arena.allocate(first_list_size)}, 1, first_list_size / sizeof(Element)};
       return *reinterpret_cast<Element*>(list.items);
     }
     if (list.size == list.capacity) [[unlikely]] {
@@ -125,15 +124,20 @@ struct Cursor {
   }
 
   DYNMSG_HANDLER bool list_varint(const ParseEntry& entry) {
-    const char* start = at;
     std::uint64_t raw = 0;
     if (!read_varint(at, raw)) return false;
-    if (entry.encoding == Encoding::varint64) {
-      add<std::uint64_t>(entry) = raw;
-    } else if (entry.encoding <= Encoding::uint32 && entry.closed_enum == nullptr) {
-      add<std::uint32_t>(entry) = static_cast<std::uint32_t>(raw);
+    if (entry.encoding == Encoding::varint64 || entry.encoding == Encoding::zigzag64) {
+      add<std::uint64_t>(entry) = decode(entry.encoding, raw);
+    } else if (entry.encoding == Encoding::boolean) {
+      add<std::uint8_t>(entry) = raw != 0 ? 1 : 0;
+    } else if (entry.closed_enum != nullptr &&
+               !entry.closed_enum->declares(static_cast<std::int32_t>(raw))) {
+      parser.keep_missed_enum(*table, message, entry, raw);
+      return refresh();
     } else {
-      return parser.varints(*table, message, entry, start, at) && refresh();
+      const bool is_zigzag = entry.encoding == Encoding::zigzag32;
+      add<std::uint32_t>(entry) =
+          static_cast<std::uint32_t>(is_zigzag ? decode(Encoding::zigzag32, raw) : raw);
     }
     return true;
   }
@@ -153,7 +157,7 @@ struct Cursor {
   DYNMSG_HANDLER bool packed_plain_varint(const ParseEntry& entry) {
     std::uint64_t size = 0;
     if (!read_length(at, limit, size)) return false;
-    if (size - 1 >= 16 || mark(entry)) [[unlikely]] {
+    if (size - 1 >= short_run_size || mark(entry)) [[unlikely]] {
       return any_varints(entry, size);
     }
     std::byte* const items = arena.allocate((size * sizeof(Stored) + 7) & ~std::size_t{7});
@@ -172,7 +176,7 @@ struct Cursor {
     std::uint64_t size = 0;
     if (!read_length(at, limit, size) || size % width != 0) return false;
     at += size;
-    if (size - 1 >= 16 || mark(entry)) {
+    if (size - 1 >= short_run_size || mark(entry)) {
       parser.fixed_numbers(message, entry, width, at - size, size);
       return refresh();
     }

@@ -7,7 +7,9 @@
 #include "runtime/message/storage.hpp"
 #include "runtime/wire/floats.hpp"
 #include "runtime/wire/output.hpp"
+#include "runtime/wire/packed_output.hpp"
 #include "runtime/wire/varint.hpp"
+#include "runtime/wire/write_call.hpp"
 
 namespace dynmsg::detail {
 
@@ -21,6 +23,7 @@ enum class Calls : std::uint8_t { made, inlined };
 ///   - `canonical`: whether all NaNs are written alike;
 ///   - `message<Calls>(at, table, data)`: one message, usually by `set_fields`;
 ///   - `entries(at, field, map)`: a map, by `map_entry` for each;
+///   - `key_order()`: a stack for sorting maps, or null if they keep their order;
 ///   - `too_deep(at, table, data)`: a message below the last level.
 template <class Policy>
 class Encoder {
@@ -29,7 +32,14 @@ class Encoder {
 
  public:
   /// A message and `depth` levels below it, as all of the output.
-  char* tree(const MessageTable& table, const Message* data, std::ptrdiff_t depth) {
+  [[gnu::always_inline]] char* tree(const MessageTable& table, const Message* data,
+                                    std::ptrdiff_t depth) {
+    if (table.write_code != nullptr) {
+      WriteCall call{&output, policy().key_order(), this, field_for_code, message_for_code};
+      char* const at = table.write_code(&call, data, output.start(), depth);
+      if (at == nullptr) std::rethrow_exception(call.exception);
+      return at;
+    }
     levels_left = depth;
     return policy().template message<Calls::made>(output.start(), table, data);
   }
@@ -92,6 +102,20 @@ class Encoder {
  private:
   Policy& policy() noexcept { return static_cast<Policy&>(*this); }
 
+  static char* field_for_code(void* self, char* at, const FieldTable& field, const Cell& cell,
+                              std::ptrdiff_t levels) {
+    auto& encoder = *static_cast<Encoder*>(self);
+    encoder.levels_left = levels;
+    return encoder.field(at, field, cell);
+  }
+
+  static char* message_for_code(void* self, char* at, const MessageTable& table,
+                                const Message* data, std::ptrdiff_t levels) {
+    auto& encoder = *static_cast<Encoder*>(self);
+    encoder.levels_left = levels;
+    return encoder.policy().template message<Calls::made>(at, table, data);
+  }
+
   /// The fields of one presence word. Tests for the commonest shapes cost less than a jump table.
   [[gnu::noinline]] char* marked_fields(char* at, const FieldTable* fields, const Message* data,
                                         std::uint64_t bits) {
@@ -102,7 +126,7 @@ class Encoder {
                                            std::uint64_t bits) {
     while (bits != 0) {
       const std::uint64_t index = highest_bit(bits);
-      bits &= ~(std::uint64_t{1} << index);
+      bits ^= std::uint64_t{1} << index;
       const FieldTable& next = fields[index];
       const Cell& cell = cell_at(data, next.offset);
       if (next.shape == Shape::varint) {
@@ -115,6 +139,12 @@ class Encoder {
         at = messages(at, next, cell);
       } else if (next.shape == Shape::texts) {
         at = texts(at, next, cell);
+      } else if (next.shape == Shape::float32) {
+        at = tag(fixed<std::uint32_t>(output.room(at), cell.bits, true), next);
+      } else if (next.shape == Shape::float64) {
+        at = tag(fixed<std::uint64_t>(output.room(at), cell.bits, true), next);
+      } else if (next.shape == Shape::packed_numbers) {
+        at = packed(at, next, cell);
       } else {
         at = field(at, next, cell);
       }
@@ -174,7 +204,18 @@ class Encoder {
       *at = static_cast<char>(size);
       return at;
     }
-    return write_varint_before(output.add_lasting(at, {bytes, size}), size);
+    return long_counted(at, bytes, size);
+  }
+
+  [[gnu::noinline]] char* long_counted(char* at, const char* bytes, std::size_t size) {
+    constexpr std::size_t worth_a_call = 256;
+    if (size > worth_a_call)
+      return write_varint_before(output.add_lasting(at, {bytes, size}), size);
+    at = output.room(at, size) - size;
+    for (auto left = static_cast<std::ptrdiff_t>(size); left > 0; left -= 32) {
+      copy_with_margin<32>(at + left - 32, bytes + left - 32);
+    }
+    return write_varint_before(at, size);
   }
 
   [[gnu::always_inline]] char* text(char* at, const Cell& cell) {
@@ -254,13 +295,15 @@ class Encoder {
     }
   }
 
-  [[gnu::always_inline]] char* packed(char* at, const FieldTable& field, const Cell& list) {
+  [[gnu::noinline]] char* packed(char* at, const FieldTable& field, const Cell& list) {
     // From `boolean` on, a list is stored as the wire has it.
     if (field.encoding >= Encoding::boolean && !(Policy::canonical && has_nan(field, list))) {
-      return tag(counted(at, list.chars, std::size_t{list.size} * field.width), field);
+      return tag(counted(output.room(at), list.chars, std::size_t{list.size} * field.width), field);
     }
     const std::size_t end = output.written(at);
-    return tag(length(numbers(at, field, list, false), end), field);
+    at = field.encoding < Encoding::boolean ? write_varints(output, at, field, list)
+                                            : numbers(at, field, list, false);
+    return tag(length(at, end), field);
   }
 };
 

@@ -5,6 +5,7 @@ library_sources += files(
   'merge_bytes.cpp',
   'number_lists.cpp',
   'output.cpp',
+  'packed_output.cpp',
   'parse.cpp',
   'parser.cpp',
   'rare_fields.cpp',

@@ -46,43 +46,6 @@ constexpr auto varint_masks = [] {
   return masks;
 }();
 
-/// The value of the varint at `at`, by shifts.
-struct ShiftedBits {
-  static std::uint64_t low(const char* at, const VarintMask& mask) noexcept {
-    return squeeze(load<std::uint64_t>(at) & mask.low);
-  }
-  static std::uint64_t high(const char* at, const VarintMask& mask) noexcept {
-    const std::uint64_t bits = load<std::uint16_t>(at + 8) & mask.high;
-    return (bits << 56) | ((bits >> 8) << 63);
-  }
-};
-
-#if defined(__x86_64__) && !defined(DYNMSG_PORTABLE)
-/// The same by BMI2, which halves the instructions for a value.
-struct ExtractedBits {
-  /// Before Zen 3, AMD's processors take hundreds of cycles for it.
-  static bool is_fast() noexcept {
-    return __builtin_cpu_supports("bmi2") && !__builtin_cpu_is("amdfam15h") &&
-           !__builtin_cpu_is("amdfam17h");
-  }
-  // Not the intrinsic, for which every caller would have to be compiled for BMI2.
-  static std::uint64_t extract(std::uint64_t word, std::uint64_t mask) noexcept {
-    asm volatile("pext %1, %0, %0" : "+r"(word) : "r"(mask));
-    return word;
-  }
-  static std::uint64_t low(const char* at, const VarintMask& mask) noexcept {
-    return extract(load<std::uint64_t>(at), mask.low);
-  }
-  static std::uint64_t high(const char* at, const VarintMask& mask) noexcept {
-    return extract(load<std::uint16_t>(at + 8), mask.high) << 56;
-  }
-};
-#else
-struct ExtractedBits : ShiftedBits {
-  static bool is_fast() noexcept { return false; }
-};
-#endif
-
 /// Reads whole blocks, and returns where it stopped. One look at a block finds where all its
 /// varints end, so that no value waits for the one before, and no branch depends on a length.
 template <class Stored, Encoding Kind, class Bits>
@@ -97,8 +60,10 @@ const char* read_blocks(const char* at, const char* end, Stored*& out) noexcept 
     do {
       const auto last = static_cast<std::size_t>(std::countr_zero(ends));
       const VarintMask& mask = varint_masks[last - first];
-      std::uint64_t raw = Bits::low(at + first, mask);
-      if constexpr (sizeof(Stored) != 4) raw |= Bits::high(at + first, mask);
+      std::uint64_t raw = Bits::gather(load<std::uint64_t>(at + first), mask.low);
+      if constexpr (sizeof(Stored) != 4) {
+        raw |= Bits::gather(load<std::uint16_t>(at + first + 8), mask.high) << 56;
+      }
       *next++ = static_cast<Stored>(decode(Kind, raw));
       first = last + 1;
       ends &= ends - 1;
@@ -116,8 +81,8 @@ bool read_run(Parser& parser, Message* message, const ParseEntry& entry, const c
       parser.reserve(message, entry, sizeof(Stored), count_varints(at, end)));
   Stored* next = first;
   if (end - at >= static_cast<std::ptrdiff_t>(block_size)) {
-    at = ExtractedBits::is_fast() ? read_blocks<Stored, Kind, ExtractedBits>(at, end, next)
-                                  : read_blocks<Stored, Kind, ShiftedBits>(at, end, next);
+    at = has_fast_bit_extraction() ? read_blocks<Stored, Kind, ExtractedBits>(at, end, next)
+                                   : read_blocks<Stored, Kind, ShiftedBits>(at, end, next);
   }
   while (at < end) {
     std::uint64_t raw = 0;

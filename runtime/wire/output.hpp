@@ -70,6 +70,14 @@ class BackwardOutput {
     for (auto piece = later_.rbegin(); piece != later_.rend(); ++piece) visit(*piece);
   }
 
+  /// Where machine code finds what `written` counts from, and what `room` compares with.
+  [[nodiscard]] static constexpr std::size_t origin_offset() noexcept {
+    return offsetof(BackwardOutput, origin_);
+  }
+  [[nodiscard]] static constexpr std::size_t floor_offset() noexcept {
+    return offsetof(BackwardOutput, floor_);
+  }
+
  private:
   void end_piece(char* at);
   char* new_scratch(char* at, std::size_t size);

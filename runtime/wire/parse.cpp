@@ -49,7 +49,7 @@ template <class Cause>
   target.arena->set_limit(memory);
   try {
     Parser parser{*target.arena, Input(*target.arena, table, bytes, options.borrow), stack + depth};
-    if (!parser.run(table, target.data, parser.input.begin(), parser.input.end(), stack)) {
+    if (!parser.run_all(table, target.data, stack)) {
       return fail(target, [=] { return diagnose(*target.type, bytes, depth); });
     }
     target.arena->remove_limit();

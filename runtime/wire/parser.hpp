@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <exception>
 
 #include "runtime/base/short_bytes.hpp"
 #include "runtime/base/utf8.hpp"
@@ -31,6 +32,11 @@ namespace dynmsg::detail {
   return found != end && found->tag == tag ? found : nullptr;
 }
 
+/// The bytes that a list starts with, unless it is packed.
+inline constexpr std::uint32_t first_list_size = 32;
+/// A packed run of at most so many bytes costs less than a call.
+inline constexpr std::uint32_t short_run_size = 16;
+
 /// What to go back to when a submessage ends.
 struct Frame {
   const MessageTable* table;
@@ -58,6 +64,9 @@ struct Parser {
   /// Merges the fields in [at, limit) into the message, whose frame is `top`.
   [[nodiscard]] bool run(const MessageTable& table, Message* message, const char* at,
                          const char* limit, Frame* top);
+
+  /// Reads all of the input, by the type's machine code if it has any. `stack` is the first frame.
+  [[nodiscard]] bool run_all(const MessageTable& table, Message* message, Frame* stack);
 
   /// Points `cell` at text of the input, checked if need be.
   [[nodiscard, gnu::always_inline]] bool take_text(Cell& cell, const char* at, std::size_t size,
@@ -100,5 +109,23 @@ struct Parser {
                                    std::size_t count);
   void grow(Cell& list, std::size_t width, std::size_t count);
 };
+
+/// One run of a type's `parse_code`.
+struct ParseCall {
+  Parser* parser;
+  Arena* arena;
+  std::uintptr_t stack_floor = 0;  ///< The stack pointer at the deepest level that is allowed.
+  std::exception_ptr exception{};
+};
+
+[[gnu::always_inline]] inline bool Parser::run_all(const MessageTable& table, Message* message,
+                                                   Frame* stack) {
+  if (table.parse_code == nullptr) return run(table, message, input.begin(), input.end(), stack);
+  ParseCall call{this, &arena};
+  const bool done = table.parse_code(&call, message, input.begin(), input.end(),
+                                     static_cast<std::size_t>(last_frame - stack));
+  if (!done && call.exception) std::rethrow_exception(call.exception);
+  return done;
+}
 
 }  // namespace dynmsg::detail

@@ -36,6 +36,8 @@ class PlainEncoder : public Encoder<PlainEncoder> {
     return at;
   }
 
+  static KeyOrder* key_order() noexcept { return nullptr; }
+
   [[gnu::noinline]] char* too_deep(char* at, const MessageTable& table, const Message* data) {
     if (layers_ == nullptr) throw TooDeep();
     return layers_->hole(output, at, table, data);

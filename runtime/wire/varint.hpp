@@ -14,13 +14,26 @@ namespace dynmsg::detail {
 /// The position of the highest set bit, of which there must be one.
 [[nodiscard, gnu::always_inline]] inline std::uint64_t highest_bit(std::uint64_t bits) noexcept {
 #ifdef DYNMSG_SSE2
-  // `bsr` waits for the old value of its result. Compilers do not clear that, which chains each
-  // field that is serialized to the one before, at half the speed.
-  std::uint64_t position = 0;
-  asm("bsrq %1, %0" : "+r"(position) : "r"(bits) : "cc");
-  return position;
+  // `bsr` is slow on AMD's processors. Those that lack `lzcnt` run it as `bsr`, and the result for
+  // 1 tells which it was. The old value is cleared because some wait for it.
+  const auto count = [](std::uint64_t word) {
+    std::uint64_t result = 0;
+    asm("lzcntq %1, %0" : "+r"(result) : "r"(word) : "cc");
+    return result;
+  };
+  return count(bits) ^ count(1);
 #else
   return static_cast<std::uint64_t>(63 - std::countl_zero(bits));
+#endif
+}
+
+/// Whether there are `pext` and `pdep`. Before Zen 3, AMD's take hundreds of cycles.
+[[nodiscard]] inline bool has_fast_bit_extraction() noexcept {
+#if defined(__x86_64__) && !defined(DYNMSG_PORTABLE)
+  return __builtin_cpu_supports("bmi2") && !__builtin_cpu_is("amdfam15h") &&
+         !__builtin_cpu_is("amdfam17h");
+#else
+  return false;
 #endif
 }
 
@@ -37,14 +50,37 @@ struct Varint {
   return (bytes & 0x000000000fffffff) | ((bytes & 0x0fffffff00000000) >> 4);
 }
 
-/// The inverse of `squeeze`, for the low 56 bits.
-[[nodiscard]] inline std::uint64_t spread(std::uint64_t bits) noexcept {
-  bits = (bits & 0x000000000fffffff) | ((bits & 0x00fffffff0000000) << 4);
-  bits = (bits & 0x00003fff00003fff) | ((bits & 0x0fffc0000fffc000) << 2);
-  return (bits & 0x007f007f007f007f) | ((bits & 0x3f803f803f803f80) << 1);
-}
-
 inline constexpr std::uint64_t continuation_bits = 0x8080808080808080;
+
+/// Moves the bits of a varint together and apart, by shifts.
+struct ShiftedBits {
+  /// `mask` has the low seven bits of the first few bytes, or fewer of the last of them.
+  static std::uint64_t gather(std::uint64_t bytes, std::uint64_t mask) noexcept {
+    return squeeze(bytes & mask);
+  }
+  /// The inverse of `squeeze`, for the low 56 bits.
+  static std::uint64_t spread(std::uint64_t bits) noexcept {
+    bits = (bits & 0x000000000fffffff) | ((bits & 0x00fffffff0000000) << 4);
+    bits = (bits & 0x00003fff00003fff) | ((bits & 0x0fffc0000fffc000) << 2);
+    return (bits & 0x007f007f007f007f) | ((bits & 0x3f803f803f803f80) << 1);
+  }
+};
+
+#if defined(__x86_64__) && !defined(DYNMSG_PORTABLE)
+/// The same by BMI2. Not by its intrinsics, for which every caller would have to be compiled.
+struct ExtractedBits {
+  static std::uint64_t gather(std::uint64_t bytes, std::uint64_t mask) noexcept {
+    asm volatile("pext %1, %0, %0" : "+r"(bytes) : "r"(mask));
+    return bytes;
+  }
+  static std::uint64_t spread(std::uint64_t bits) noexcept {
+    asm volatile("pdep %1, %0, %0" : "+r"(bits) : "r"(~continuation_bits));
+    return bits;
+  }
+};
+#else
+using ExtractedBits = ShiftedBits;
+#endif
 
 /// Has no branch on the length up to eight bytes, since that is hard to predict. It is static so
 /// that its callers know which registers it leaves alone.
@@ -107,15 +143,21 @@ template <int MaxBytes = 10>
   return (bits << 1) ^ (0 - (bits >> 63));
 }
 
+/// Writes a varint of at most eight bytes, with no branch on its length.
+template <class Bits>
+[[nodiscard, gnu::always_inline]] inline char* write_within_word(char* at,
+                                                                 std::uint64_t value) noexcept {
+  const auto size = (highest_bit(value | 1) * 9 + 73) / 64;
+  const std::uint64_t bytes =
+      ((Bits::spread(value) | continuation_bits) << ((0 - 8 * size) % 64)) & (UINT64_MAX >> 1);
+  std::memcpy(at - 8, &bytes, 8);
+  return at - size;
+}
+
 [[nodiscard, gnu::noinline]] static inline char* write_long_varint_before(
     char* at, std::uint64_t value) noexcept {
-  std::uint64_t bytes = spread(value) | continuation_bits;
-  if (value >> 56 == 0) {
-    const auto size = (highest_bit(value) * 9 + 73) / 64;
-    bytes = (bytes << (64 - 8 * size)) & (UINT64_MAX >> 1);
-    std::memcpy(at - 8, &bytes, 8);
-    return at - size;
-  }
+  if (value >> 56 == 0) return write_within_word<ShiftedBits>(at, value);
+  const std::uint64_t bytes = ShiftedBits::spread(value) | continuation_bits;
   if (value >> 63 != 0) *--at = 1;
   *--at = static_cast<char>(value >> 56);
   std::memcpy(at - 8, &bytes, 8);
