@@ -60,6 +60,13 @@ class DynmsgEngine final : public Engine {
     }
   }
 
+  /// Machine code is timed only where it does something.
+  [[nodiscard]] bool supports(const Operation& operation) const override {
+    const Action action = operation.action;
+    return !type_.has_machine_code() ||
+           (operation.format == Format::binary && action != Action::equal &&
+            action != Action::hash && action != Action::sum_fields);
+  }
   void pass(const Operation& operation) override { run_pass(*this, workload_, operation); }
 
   void read(Format format, std::string_view input) override {
@@ -130,6 +137,16 @@ class DynmsgEngine final : public Engine {
 std::unique_ptr<Engine> make_dynmsg(const Workload& workload, std::string_view descriptor_set) {
   const Schema schema = Schema::from_bytes(descriptor_set).value();
   return std::make_unique<DynmsgEngine>(workload, schema.message(workload.type).value());
+}
+
+std::unique_ptr<Engine> make_specialized(const Workload& workload,
+                                         std::string_view descriptor_set) {
+  const Schema schema = Schema::from_bytes(descriptor_set).value().specialized();
+  const MessageType type = schema.message(workload.type).value();
+  if (!type.has_machine_code()) {
+    throw std::runtime_error("there is no machine code here; leave `specialized` out of --engine");
+  }
+  return std::make_unique<DynmsgEngine>(workload, type);
 }
 
 }  // namespace dynmsg::bench

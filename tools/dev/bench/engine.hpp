@@ -107,6 +107,8 @@ struct FirstBlock {
 enum class Memory : std::uint8_t { arena, heap };
 
 std::unique_ptr<Engine> make_dynmsg(const Workload& workload, std::string_view descriptor_set);
+/// The same with machine code. Throws if there can be none.
+std::unique_ptr<Engine> make_specialized(const Workload& workload, std::string_view descriptor_set);
 std::unique_ptr<Engine> make_upb(const Workload& workload, std::string_view descriptor_set);
 std::unique_ptr<Engine> make_dynamic(const Workload& workload, const Reference& reference);
 /// The generated class must already be loaded into the process.

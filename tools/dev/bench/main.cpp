@@ -81,8 +81,9 @@ class Benchmark {
       report(trials_);
     }
     std::vector<const Workload*> workloads;
-    workloads.reserve(workloads_.size());
-    for (const Workload& workload : workloads_) workloads.push_back(&workload);
+    for (const Workload& workload : workloads_) {
+      if (!workload.is_extra || workloads_.size() == 1) workloads.push_back(&workload);
+    }
     if (is_chosen("memory")) measure_memory(schema_, workloads);
     if (is_chosen("threads")) measure_threads(schema_, workloads);
     if (is_chosen("projection")) measure_projection(schema_, workloads);
@@ -99,6 +100,7 @@ class Benchmark {
   [[nodiscard]] std::unique_ptr<Engine> make_engine(const std::string& name,
                                                     const Workload& workload) const {
     if (name == "dynmsg") return make_dynmsg(workload, schema_);
+    if (name == "specialized") return make_specialized(workload, schema_);
     if (name == "upb") return make_upb(workload, schema_);
     if (name == "dynamic") return make_dynamic(workload, reference_);
     return make_generated(workload, name == "generated" ? Memory::arena : Memory::heap);

@@ -7,6 +7,7 @@ endif
 # Meson's release build leaves assertions on, and the peers' headers are full of them.
 peers_lib = static_library(
   'bench_peers',
+  'extra_workloads.cpp',
   'protobuf_engine.cpp',
   'reference.cpp',
   'schema_load.cpp',

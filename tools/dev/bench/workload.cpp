@@ -122,6 +122,10 @@ Workload standard_workload(const std::string& name, const Sources& sources,
   if (name == "descriptors") {
     return make("google.protobuf.FileDescriptorSet", {read_file(sources.descriptors)});
   }
+  if (name == "flat-taxi") {
+    return flat_taxi(standard_workload("examples", sources, reference), reference);
+  }
+  if (name == "packed-varints") return packed_varints(reference);
   throw std::runtime_error("no workload named " + name);
 }
 

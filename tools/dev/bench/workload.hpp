@@ -20,6 +20,7 @@ struct Workload {
   std::string type;
   /// By `Format`. JSON and text are empty until `Reference::translate` fills them in.
   std::array<std::vector<std::string>, 3> encodings{};
+  bool is_extra = false;  ///< It does not count in the means.
 
   [[nodiscard]] const std::vector<std::string>& records(Format format = Format::binary) const {
     return encodings.at(static_cast<std::size_t>(format));
@@ -40,6 +41,9 @@ struct Sources {
 [[nodiscard]] std::string read_file(const std::filesystem::path& path);
 [[nodiscard]] Workload standard_workload(const std::string& name, const Sources& sources,
                                          const Reference& reference);
+/// The taxi `Example`s as a message of scalar fields.
+[[nodiscard]] Workload flat_taxi(const Workload& examples, const Reference& reference);
+[[nodiscard]] Workload packed_varints(const Reference& reference);
 /// `framing` is `single`, `delimited` or `tfrecord`.
 [[nodiscard]] Workload own_workload(const std::string& type, std::string_view framing,
                                     const std::vector<std::string>& files);
