@@ -4,7 +4,7 @@
 # Debian 12's names.
 build_packages=(
   g++ meson ninja-build pkgconf python3
-  libprotobuf-dev libfmt-dev libsimdjson-dev libxxhash-dev libcli11-dev
+  libprotobuf-dev libfmt-dev libsimdjson-dev libxxhash-dev libcli11-dev libxbyak-dev
   zlib1g-dev libzstd-dev liblz4-dev libisal-dev libre2-dev tzdata libcurl4-openssl-dev
 )
 test_packages=(catch2 fish groff-base lz4 protobuf-compiler xxd xxhash zsh zstd)

@@ -14,6 +14,7 @@
 #include "runtime/schema/option_messages.hpp"
 #include "runtime/schema/program_descriptors.hpp"
 #include "runtime/schema/schema_files.hpp"
+#include "runtime/schema/specialized.hpp"
 #include "runtime/schema/text_sets.hpp"
 
 namespace dynmsg {
@@ -145,6 +146,7 @@ Result<Schema> compile_gathered(Gathered& inputs, std::vector<SchemaError>* erro
   if ((*schema)->files.empty()) {
     return Error(ErrorCode::invalid_argument, "there are no schema files to load");
   }
+  detail::specialize_if_asked(**schema);
   return detail::Access::make<Schema>(schema->get());
 }
 

@@ -1,5 +1,8 @@
 // Copies of a schema that have machine code.
 
+#include "runtime/schema/specialized.hpp"
+
+#include <cstdlib>
 #include <optional>
 
 #include <dynmsg/schema.hpp>
@@ -12,14 +15,21 @@ namespace {
 
 using detail::Access;
 
+bool environment_says(std::string_view setting) {
+  const char* value = std::getenv("DYNMSG_MACHINE_CODE");
+  return value != nullptr && value == setting;
+}
+
 /// A schema never changes once others can see it, so the code goes into a new one.
 /// `root` is the full name of a type, or empty for all.
 std::optional<Schema> copy_with_machine_code(const Schema& schema, std::string_view root) {
-  if (!detail::can_make_machine_code()) return std::nullopt;
+  if (!detail::can_make_machine_code() || environment_says("never")) return std::nullopt;
   const Result<Schema> copy = Schema::from_bytes(schema.to_bytes());
   if (!copy) return std::nullopt;
   auto& data = const_cast<detail::SchemaData&>(Access::data(*copy));
-  if (!add_machine_code(data, data.messages_by_name.find(root))) return std::nullopt;
+  if (!data.machine_code && !add_machine_code(data, data.messages_by_name.find(root))) {
+    return std::nullopt;
+  }
   return *copy;
 }
 
@@ -31,6 +41,10 @@ std::uint64_t input_that_repays(const detail::SchemaData& schema) {
 }
 
 }  // namespace
+
+void detail::specialize_if_asked(const SchemaData& schema) {
+  if (environment_says("always")) add_machine_code(const_cast<SchemaData&>(schema), nullptr);
+}
 
 Schema Schema::specialized() const { return copy_with_machine_code(*this, {}).value_or(*this); }
 

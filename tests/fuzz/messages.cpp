@@ -8,6 +8,7 @@
 #include "tests/fuzz/target.hpp"
 #include "tests/runtime/path/projection_law.hpp"
 #include "tests/runtime/path/random_path.hpp"
+#include "tests/runtime/specialize/outcome.hpp"
 
 namespace dynmsg::fuzz {
 namespace {
@@ -24,6 +25,7 @@ struct Subject {
   const pb::Descriptor& descriptor;
   MessageType type;
   DynamicMessage sample;
+  MessageType specialized;
 };
 
 std::string small_message(Dice& dice, const pb::Descriptor& type) {
@@ -59,7 +61,8 @@ class Subjects {
     const pb::Descriptor& descriptor = peers_.back().type(type.full_name());
     std::string bytes;
     for (int round = 0; round < 3; ++round) bytes += small_message(dice, descriptor);
-    all.push_back({peers_.back(), descriptor, type, type.parse(bytes, partial).value()});
+    all.push_back(
+        {peers_.back(), descriptor, type, type.parse(bytes, partial).value(), type.specialized()});
   }
 
   test::QuietPeer quiet_;
@@ -127,6 +130,12 @@ void run_wire(std::string_view input) {
   const auto ours = subject.type.parse(input, {.allow_partial = true, .borrow = true});
   expect(judge(subject.peer, subject.descriptor, input, ours) != test::Verdict::disagreement,
          "libprotobuf reads the same");
+
+  for (const ParseOptions& options : {ParseOptions{}, ParseOptions{true, true, {3, 5000, 3000}}}) {
+    expect(test::outcome(subject.specialized, input, options) ==
+               test::outcome(subject.type, input, options),
+           "machine code changes nothing");
+  }
 
   const auto go_on = [](const Annotation& /*part*/) { return true; };
   expect(explain(input, subject.type, go_on).has_value() == ours.has_value(),

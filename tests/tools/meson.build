@@ -26,6 +26,7 @@ cli_tests = [
   'released',
   'safe_output',
   'show',
+  'specialized',
   'stats',
   'text_edit',
 ]

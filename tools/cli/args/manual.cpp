@@ -98,6 +98,9 @@ constexpr std::string_view ending = R"(.SH ENVIRONMENT
 .B DYNMSG_SCHEMA_PATH
 Colon-separated schemas to load, before the bundled ones, when there is no \fB\-s\fR.
 .TP
+.B DYNMSG_MACHINE_CODE
+\fBnever\fR or \fBalways\fR. By default only large binary files are read by machine code.
+.TP
 .B NO_COLOR
 If not empty, a terminal gets no colour.
 .TP

@@ -47,6 +47,7 @@ Inputs::Inputs(Context& context, std::span<const std::string> files, Typing typi
   const bool looks_up =
       context.has_type() ? has_schema || !carried_.all() : needs_type && !brings_types_;
   if (!type_ && looks_up) type_ = context.type();
+  if (type_) type_ = type_->specialized(binary_bytes_ahead());
   if (has_where && typing.mixed == MixedTypes::allow) typing.mixed = MixedTypes::one_name;
   context.add_inputs(files_);
   std::vector<ScanInput> inputs;
@@ -62,6 +63,18 @@ Inputs::Inputs(Context& context, std::span<const std::string> files, Typing typi
   if (format_ == Format::json && !reader_options(file()).framing) {
     framing_ = scan_->first_framing().value_or(framing_);
   }
+}
+
+std::uint64_t Inputs::binary_bytes_ahead() const {
+  if (limit_ && !context_.arguments().has("where")) return 0;
+  std::uint64_t total = 0;
+  for (const std::string& file : files_) {
+    std::error_code unknown;
+    const std::uint64_t size =
+        std::filesystem::file_size(file == "-" ? "/dev/stdin" : file, unknown);
+    if (!unknown && reader_options(file).format == Format::binpb) total += size;
+  }
+  return total;
 }
 
 void Inputs::find_type(Typing typing) {
