@@ -151,6 +151,9 @@ DYNMSG_C_RESULT dynmsg_error* dynmsg_schema_bundled(dynmsg_schema** schema);
 /// A self-contained `FileDescriptorSet` that loads to equal types.
 DYNMSG_C_RESULT dynmsg_error* dynmsg_schema_to_bytes(const dynmsg_schema* schema,
                                                      dynmsg_buffer* bytes);
+/// A schema with equal types, which parse and serialize by machine code where there can be any.
+DYNMSG_C_RESULT dynmsg_error* dynmsg_schema_specialized(const dynmsg_schema* schema,
+                                                        dynmsg_schema** specialized);
 /// Takes a hold of the caller's own on a schema. Gives null for null.
 DYNMSG_C_RESULT dynmsg_schema* dynmsg_schema_retain(const dynmsg_schema* schema);
 /// Gives up a hold; the last one frees the schema. Does nothing to null.

@@ -37,6 +37,10 @@ struct ScanInput {
   std::function<Result<RecordReader>(const RecordReaderOptions&)> open{};
 };
 
+/// The size of those inputs that are regular files of binary records, as stored, for
+/// `MessageType::specialized`. Pipes, and files that cannot be found, count for nothing.
+[[nodiscard]] DYNMSG_API std::uint64_t binary_bytes_in(const std::vector<ScanInput>& inputs);
+
 /// A record of a scan, not yet parsed. Any thread may use it. What it points to, and so any copy,
 /// stays valid until the job's `commit` returns, or until the next call of `Scan::next`.
 struct DYNMSG_API ScanRecord : Record {

@@ -119,10 +119,11 @@ Result<ArrowArrayStream> read_arrow(std::vector<std::filesystem::path> files,
     names.push_back(file.native());
     inputs.push_back({std::move(file), reader});
   }
+  const MessageType fast = type.specialized(binary_bytes_in(inputs));
   Scan scan =
-      Scan::open(std::move(inputs), {.type = type, .decode = decode, .mixed = MixedTypes::as_first})
+      Scan::open(std::move(inputs), {.type = fast, .decode = decode, .mixed = MixedTypes::as_first})
           .value();
-  return detail::arrow::stream_of_scan(std::move(scan), type, options, 0, std::move(names));
+  return detail::arrow::stream_of_scan(std::move(scan), fast, options, 0, std::move(names));
 }
 
 Result<ArrowArrayStream> to_arrow(std::function<Result<bool>(DynamicMessage&)> source,

@@ -42,6 +42,13 @@ dynmsg_error* dynmsg_schema_from_bytes(const dynmsg_schema* base, const void* da
   });
 }
 
+dynmsg_error* dynmsg_schema_specialized(const dynmsg_schema* schema, dynmsg_schema** specialized) {
+  return guarded([&] {
+    auto& result = result_at(specialized);
+    result = held(borrow_from_c(schema).specialized());
+  });
+}
+
 dynmsg_error* dynmsg_schema_bundled(dynmsg_schema** schema) {
   return guarded([&] {
     auto& result = result_at(schema);

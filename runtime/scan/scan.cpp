@@ -1,6 +1,7 @@
 #include <dynmsg/scan.hpp>
 
 #include <sched.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <exception>
@@ -74,6 +75,21 @@ Error ScanRecord::place(const Error& error) const {
 }
 
 ScanJob::~ScanJob() = default;
+
+std::uint64_t binary_bytes_in(const std::vector<ScanInput>& inputs) {
+  std::uint64_t total = 0;
+  for (const ScanInput& input : inputs) {
+    const std::optional<Format> format =
+        input.options.format ? input.options.format : file_format_of(input.path).format;
+    struct stat status {};
+    const int failed = input.descriptor >= 0 ? ::fstat(input.descriptor, &status)
+                                             : ::stat(input.path.c_str(), &status);
+    if (failed == 0 && S_ISREG(status.st_mode) && format.value_or(Format::binpb) == Format::binpb) {
+      total += static_cast<std::uint64_t>(status.st_size);
+    }
+  }
+  return total;
+}
 
 std::size_t usable_cores() noexcept {
 #ifdef CPU_COUNT

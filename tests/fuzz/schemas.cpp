@@ -3,6 +3,7 @@
 
 #include "tests/agreement/generate.hpp"
 #include "tests/fuzz/target.hpp"
+#include "tests/runtime/specialize/outcome.hpp"
 
 namespace dynmsg::fuzz {
 namespace {
@@ -60,6 +61,12 @@ void use(const MessageType& type, const Schema& reloaded, std::string_view any_b
   check_round_trips(message);
   expect(message.convert_to(twin, {.allow_partial = true}).value() == message,
          "equal types read alike");
+  if (twin.has_machine_code()) {
+    for (const std::string& bytes : {message.canonical_bytes(), std::string(any_bytes)}) {
+      expect(test::outcome(twin, bytes, {}) == test::outcome(type, bytes, {}),
+             "machine code changes nothing");
+    }
+  }
   if (message.parse(any_bytes, {.allow_partial = true})) check_round_trips(message);
 }
 
@@ -75,7 +82,8 @@ void run(std::string_view input) {
     }
     return;
   }
-  const Schema reloaded = Schema::from_bytes(schema->to_bytes()).value();
+  const Schema reloaded = input.size() % 4 == 0 ? schema->specialized()
+                                                : Schema::from_bytes(schema->to_bytes()).value();
   std::size_t used = 0;
   for (const MessageType& type : schema->messages()) {
     if (type.file().name().starts_with("google/protobuf/") &&

@@ -259,7 +259,11 @@ static void a_set_may_import_from_a_base(void) {
   OK(dynmsg_schema_from_bytes(schema, set, 30, &joined));
   OK(dynmsg_schema_type(joined, "X", &type));
   OK(dynmsg_schema_type(joined, "Order", &type));
+  dynmsg_schema* specialized;
+  OK(dynmsg_schema_specialized(joined, &specialized));
   dynmsg_schema_release(joined);
+  OK(dynmsg_schema_type(specialized, "X", &type));
+  dynmsg_schema_release(specialized);
 }
 
 static void misuse_is_an_error_and_changes_nothing(void) {

@@ -47,12 +47,12 @@ Inputs::Inputs(Context& context, std::span<const std::string> files, Typing typi
   const bool looks_up =
       context.has_type() ? has_schema || !carried_.all() : needs_type && !brings_types_;
   if (!type_ && looks_up) type_ = context.type();
-  if (type_) type_ = type_->specialized(binary_bytes_ahead());
   if (has_where && typing.mixed == MixedTypes::allow) typing.mixed = MixedTypes::one_name;
   context.add_inputs(files_);
   std::vector<ScanInput> inputs;
   inputs.reserve(files_.size());
   for (const std::string& file : files_) inputs.push_back(scan_input(file));
+  if (type_ && (!limit_ || has_where)) type_ = type_->specialized(binary_bytes_in(inputs));
   scan_ = Scan::open(std::move(inputs), scan_options(typing.mixed, unmatched)).value();
   find_type(typing);
   // A faulty option is an error even if there is no record.
@@ -63,18 +63,6 @@ Inputs::Inputs(Context& context, std::span<const std::string> files, Typing typi
   if (format_ == Format::json && !reader_options(file()).framing) {
     framing_ = scan_->first_framing().value_or(framing_);
   }
-}
-
-std::uint64_t Inputs::binary_bytes_ahead() const {
-  if (limit_ && !context_.arguments().has("where")) return 0;
-  std::uint64_t total = 0;
-  for (const std::string& file : files_) {
-    std::error_code unknown;
-    const std::uint64_t size =
-        std::filesystem::file_size(file == "-" ? "/dev/stdin" : file, unknown);
-    if (!unknown && reader_options(file).format == Format::binpb) total += size;
-  }
-  return total;
 }
 
 void Inputs::find_type(Typing typing) {

@@ -116,8 +116,6 @@ class Inputs {
   [[nodiscard]] ScanInput scan_input(const std::string& file);
   [[nodiscard]] ScanOptions scan_options(MixedTypes mixed, Unmatched unmatched);
   /// Takes the type from the first record if the command or `--where` needs one.
-  /// As far as it shows before reading. A pipe counts for nothing.
-  [[nodiscard]] std::uint64_t binary_bytes_ahead() const;
   void find_type(Typing typing);
   [[nodiscard]] std::function<RecordFilter()> filter_maker();
   /// A filter may refuse all records, so it tests the first of each file for the wrong type.

@@ -158,6 +158,10 @@ Scan open_scan(nb::handle sources, const Typing& typing, MixedTypes mixed, const
                      "give a MessageType"});
   }
   ScanOptions options = typing.scan_options(mixed);
+  // Otherwise the user gets messages, which must have the very type that was given.
+  if (options.type && mixed == MixedTypes::as_first) {
+    options.type = options.type->specialized(binary_bytes_in(inputs));
+  }
   options.decode = decode;
   options.resume_token = reader.resume_token;
   const auto make_filter = std::make_shared<std::function<RecordFilter()>>();

@@ -110,6 +110,7 @@ void bind_schema(nb::module_& module) {
       .def("services", [](Self self) { return hold_all(self, self.services()); })
       .def("files", [](Self self) { return hold_all(self, self.files()); })
       .def("to_bytes", [](Self self) { return to_bytes(self.to_bytes()); })
+      .def("specialized", &Schema::specialized)
       .def(
           "__eq__", [](Self self, Self other) { return identity_of(self) == identity_of(other); },
           nb::is_operator())

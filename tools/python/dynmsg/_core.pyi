@@ -48,6 +48,8 @@ class Schema:
     def files(self) -> list[SchemaFile]:
         """Every file comes after those that it imports."""
     def to_bytes(self) -> bytes: ...
+    def specialized(self) -> Schema:
+        """A schema with equal types, which parse and serialize by machine code."""
 
 class SchemaBuilder:
     """Joins inputs into one schema. Only `build` reads them."""
