@@ -148,8 +148,7 @@ Result<RedactionPlan> RedactionPlan::make(const Schema& schema, const RedactOpti
 
 const MessageDef& RedactionPlan::own_type(const MessageDef& type) const {
   const SchemaData& data = Access::data(schema);
-  if (type.schema == &data) return type;
-  const MessageDef* own = data.messages_by_name.find(type.full_name);
+  const MessageDef* own = type.schema == &data ? &type : data.messages_by_name.find(type.full_name);
   if (own != nullptr && same_type(*own, type)) return *own;
   raise({ErrorCode::type_mismatch,
          fmt::format("the redactor's schema has no type equal to this {}", type.full_name)});
