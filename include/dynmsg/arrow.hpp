@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,15 +14,20 @@
 #include <dynmsg/message.hpp>
 #include <dynmsg/options.hpp>
 #include <dynmsg/record_reader.hpp>
+#include <dynmsg/record_writer.hpp>
 #include <dynmsg/result.hpp>
 #include <dynmsg/scan.hpp>
 
-// Records as Arrow record batches, a row for each, through Arrow's C stream interface.
+// Records as Arrow record batches, a row for each, and back, through Arrow's C stream interface.
 //
-// The caller of these functions owns the stream and must call its `release`. A stream is for one
+// The caller owns a stream that these functions return, and must call its `release`. It is for one
 // thread at a time, and keeps its schema alive. Its batches own their memory, and outlive it.
 // A faulty record makes `get_next` fail, then and on every later call; `get_last_error` has the
 // cause and its place.
+//
+// A stream that they are given is theirs, even if they fail: they mark the caller's as released.
+// An error about one of its rows has that row as its record, counted from 1.
+// Any number of threads may call them at once.
 
 namespace dynmsg {
 
@@ -86,5 +92,62 @@ struct ArrowOptions {
 [[nodiscard]] DYNMSG_API Result<ArrowArrayStream> to_arrow(
     std::function<Result<bool>(DynamicMessage&)> source, const MessageType& type,
     const ArrowOptions& options = {});
+
+/// The same for records in wire format, from a stream of binary arrays, or of batches with one such
+/// column. Where that has a null, every column but the record's number is null.
+[[nodiscard]] DYNMSG_API Result<ArrowArrayStream> decode_arrow(ArrowArrayStream& bytes,
+                                                               const MessageType& type,
+                                                               const ArrowOptions& options = {},
+                                                               const ParseOptions& parse = {});
+
+/// The column for one feature of a `tf.Example`, or of any type with that shape.
+struct FeatureColumn {
+  std::string name;
+  /// `float32`, `int64`, `bytes`, or `string` for bytes that are UTF-8.
+  std::optional<FieldKind> kind{};
+  /// Otherwise a scalar, which is null where the feature has no value.
+  bool is_list = false;
+};
+
+/// Completes `features` from the records, or if it is empty finds all, in order of name. One
+/// without a kind gets that of its values, and is a list if any record has several. That reads the
+/// whole scan; if all have kinds, it stops once each has shown a value.
+/// Fails on a feature that no record has, whose values differ in kind, or that they do not suit.
+[[nodiscard]] DYNMSG_API Result<std::vector<FeatureColumn>> infer_features(
+    Scan scan, const MessageType& type, std::vector<FeatureColumn> features = {},
+    std::size_t threads = 0);
+
+/// As `scan_arrow`, with a column for each of these features, which must have kinds. A record whose
+/// values do not suit their column is faulty. `options.columns` must be empty.
+[[nodiscard]] DYNMSG_API Result<ArrowArrayStream> scan_examples(Scan scan, const MessageType& type,
+                                                                std::vector<FeatureColumn> features,
+                                                                const ArrowOptions& options = {},
+                                                                std::size_t threads = 0);
+
+/// Gives `sink` a message for each row of a stream of batches or structs, valid during that call.
+/// Columns fill the fields of their names, and a null leaves its field unset. Fails before any row
+/// on a column that the type lacks or that cannot suit its field, and later on a value that does
+/// not fit, a null row, or an error of the stream or of `sink`.
+[[nodiscard]] DYNMSG_API Result<void> from_arrow(
+    ArrowArrayStream& rows, const MessageType& type,
+    const std::function<Result<void>(MessageView)>& sink, const ParseOptions& options = {});
+
+/// Writes those messages to a file, as `RecordWriter::create` does: a failure leaves an old file
+/// as it was, and no new one.
+[[nodiscard]] DYNMSG_API Result<void> write_arrow(const std::filesystem::path& path,
+                                                  ArrowArrayStream& rows, const MessageType& type,
+                                                  const RecordWriterOptions& writer = {},
+                                                  const EncodeOptions& encode = {});
+
+/// One array of `binary`, or past 2 GiB of `large_binary`. The caller must release both parts.
+struct ArrowBytes {
+  ArrowSchema schema;
+  ArrowArray array;
+};
+
+/// Those messages in wire format. A null row gives a null.
+[[nodiscard]] DYNMSG_API Result<ArrowBytes> encode_arrow(ArrowArrayStream& rows,
+                                                         const MessageType& type,
+                                                         const SerializeOptions& options = {});
 
 }  // namespace dynmsg

@@ -16,8 +16,6 @@
 namespace dynmsg::detail::arrow {
 namespace {
 
-// A few types that refer to each other unfold to more columns than any memory holds.
-constexpr std::size_t max_columns = 100'000;
 // Arrow's C++ library imports nothing deeper.
 constexpr std::size_t max_levels = 63;
 
@@ -110,6 +108,18 @@ class Planner {
     const std::size_t level = selection.is_direct ? 1 : 2;
     Column column = ending.is_container ? whole(*ending.field, level) : one(*ending.field, level);
     if (!selection.is_direct) return list_of(std::move(column));
+    column.optional = true;
+    return column;
+  }
+
+  Column feature(const FeatureColumn& feature, const FieldDef& values) {
+    Column column = one(values, 1);
+    if (feature.kind == FieldKind::string) {
+      column.layout = Layout::unchecked_text;
+      column.format = "u";
+    }
+    if (feature.is_list) column = list_of(std::move(column));
+    column.field = &values;
     column.optional = true;
     return column;
   }
@@ -228,9 +238,25 @@ void Column::fill(std::size_t row) {
   closed_rows = row;
 }
 
-Table plan_table(const MessageType& type, const ArrowOptions& options) {
+void Column::set_nulls(std::span<const std::size_t> nulls, std::size_t rows) {
+  std::byte* const bits = validity.at(0, (rows + 7) / 8);
+  std::fill_n(bits, (rows + 7) / 8, std::byte{0xff});
+  for (const std::size_t row : nulls) bits[row / 8] ^= std::byte{1} << (row % 8);
+  valid_rows = rows - nulls.size();
+  has_set_nulls = true;
+}
+
+Table plan_table(const MessageType& type, const TableOptions& options) {
   Planner planner(options);
-  Table table{options.columns.empty() ? planner.fields(Access::def(type), 0) : structure()};
+  const bool has_fields = options.columns.empty() && !options.features;
+  Table table{.root = has_fields ? planner.fields(Access::def(type), 0) : structure(),
+              .features = options.features};
+  if (const FeatureTable* features = options.features.get()) {
+    for (const FeatureColumn& column : features->columns) {
+      add_child(table.root, column.name,
+                planner.feature(column, features->shape.values_of(column)));
+    }
+  }
   for (const ArrowColumn& column : options.columns) {
     const Selection& selection =
         table.selections.emplace_back(compile_selection(type, column.path));
@@ -254,6 +280,16 @@ Table plan_table(const MessageType& type, const ArrowOptions& options) {
       further(options.log_time_column, or_null(leaf(Layout::wide, timestamp_formats.back(), 8)));
   check_names(table.root);
   return table;
+}
+
+std::optional<Projection> projection_for(const MessageType& type, const ArrowOptions& options) {
+  if (!options.skip_other_fields || options.columns.empty()) return std::nullopt;
+  if (!options.fingerprint_column.empty()) return std::nullopt;
+  std::vector<std::string> paths;
+  paths.reserve(options.columns.size());
+  for (const ArrowColumn& column : options.columns) paths.push_back(column.path);
+  const Result<Projection> projection = Projection::compile(type, paths);
+  return projection ? std::optional(*projection) : std::nullopt;
 }
 
 }  // namespace dynmsg::detail::arrow

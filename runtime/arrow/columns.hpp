@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,11 +13,20 @@
 #include <dynmsg/path.hpp>
 
 #include "runtime/arrow/buffer.hpp"
+#include "runtime/arrow/examples.hpp"
 #include "runtime/base/definitions.hpp"
 
 // The tree of Arrow arrays that a message type becomes.
 
 namespace dynmsg::detail::arrow {
+
+/// A few types that refer to each other unfold to more columns than any memory holds.
+inline constexpr std::size_t max_columns = 100'000;
+
+/// With `features`, those are the columns, in place of the fields.
+struct TableOptions : ArrowOptions {
+  std::shared_ptr<const FeatureTable> features{};
+};
 
 /// How a cell gets into a column. Those from `text` on have offsets, so order matters.
 enum class Layout : std::uint8_t {
@@ -38,6 +49,7 @@ enum class Layout : std::uint8_t {
 struct Column {
   Layout layout = Layout::structure;
   bool optional = false;
+  bool has_set_nulls = false;
   std::string name{};
   std::string_view format{};  ///< A literal, so it ends in a zero.
   const FieldDef* field = nullptr;
@@ -70,6 +82,8 @@ struct Column {
     if (!content.empty()) std::memcpy(text.at(end, content.size()), content.data(), content.size());
     close_row(content.size());
   }
+  /// Makes these rows null in a batch of a column that is not optional.
+  void set_nulls(std::span<const std::size_t> nulls, std::size_t rows);
 
  private:
   void fill(std::size_t row);
@@ -81,10 +95,11 @@ struct Selection {
   bool is_direct;  ///< Without `*` and `..`, so it leads to one place or none.
 };
 
-/// The columns of a batch: those of the fields or selections, then the further ones.
+/// The columns of a batch: those of the fields, selections or features, then the further ones.
 struct Table {
   Column root{};
   std::vector<Selection> selections{};
+  std::shared_ptr<const FeatureTable> features{};
   /// Indexes among the root's children.
   std::optional<std::size_t> fingerprint{};
   std::optional<std::size_t> file{};
@@ -94,6 +109,10 @@ struct Table {
 };
 
 /// Throws `Exception` where `read_arrow` fails. The table points into the type's schema.
-[[nodiscard]] Table plan_table(const MessageType& type, const ArrowOptions& options);
+[[nodiscard]] Table plan_table(const MessageType& type, const TableOptions& options);
+
+/// What `skip_other_fields` asks for. Nothing for a faulty path either, which `plan_table` reports.
+[[nodiscard]] std::optional<Projection> projection_for(const MessageType& type,
+                                                       const ArrowOptions& options);
 
 }  // namespace dynmsg::detail::arrow

@@ -60,7 +60,8 @@ void export_array(Column& column, std::size_t rows, ArrowArray& out) {
   auto parts = std::make_unique<Parts<ArrowArray>>(column.children.size());
   const std::size_t bitmap_bytes = (rows + 7) / 8;
   std::size_t count = 1;
-  if (column.optional) parts->memory[0] = column.validity.take(bitmap_bytes);
+  const bool has_bitmap = std::exchange(column.has_set_nulls, false) || column.optional;
+  if (has_bitmap) parts->memory[0] = column.validity.take(bitmap_bytes);
   if (column.has_offsets()) {
     column.skip_to(rows);
     parts->memory[count++] = column.values.take((rows + 1) * column.width);
@@ -74,7 +75,7 @@ void export_array(Column& column, std::size_t rows, ArrowArray& out) {
     export_array(column.children[i], column.has_offsets() ? column.end : rows, parts->children[i]);
   }
   out = {.length = static_cast<std::int64_t>(rows),
-         .null_count = static_cast<std::int64_t>(column.optional ? rows - column.valid_rows : 0),
+         .null_count = static_cast<std::int64_t>(has_bitmap ? rows - column.valid_rows : 0),
          .offset = 0,
          .n_buffers = static_cast<std::int64_t>(count),
          .n_children = std::ssize(parts->children),

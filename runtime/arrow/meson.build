@@ -1,8 +1,18 @@
 library_sources += files(
   'append.cpp',
+  'array_reader.cpp',
+  'array_type.cpp',
+  'byte_rows.cpp',
   'columns.cpp',
+  'examples.cpp',
   'export.cpp',
+  'field_plan.cpp',
+  'from_arrow.cpp',
+  'infer_features.cpp',
+  'input_stream.cpp',
+  'message_builder.cpp',
   'rows.cpp',
+  'scalars.cpp',
   'scan_rows.cpp',
   'stream.cpp',
 )

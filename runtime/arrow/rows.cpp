@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "runtime/arrow/append.hpp"
+#include "runtime/arrow/error_path.hpp"
 #include "runtime/arrow/export.hpp"
 #include "runtime/base/access.hpp"
 #include "runtime/base/limits.hpp"
@@ -21,14 +22,6 @@ namespace dynmsg::detail::arrow {
 namespace {
 
 constexpr std::size_t max_batch_bytes = INT32_MAX;
-
-/// Throws the error again, with `step` before its path.
-[[noreturn]] void raise_below(std::string step, const Exception& exception) {
-  Place place = exception.error().place();
-  if (!place.path.empty() && place.path[0] != '[' && !step.ends_with('.')) step += '.';
-  place.path.insert(0, step);
-  raise(exception.error().with_place(std::move(place)));
-}
 
 std::int64_t ticks_of(const MessageDef& type, const Message* time, TimeUnit unit) {
   struct Unit {
@@ -88,7 +81,7 @@ std::optional<Cell> follow(const PathPlan& plan, const Message* root) {
 
 }  // namespace
 
-BatchBuilder::BatchBuilder(const MessageType& type, const ArrowOptions& options)
+BatchBuilder::BatchBuilder(const MessageType& type, const TableOptions& options)
     : type_(&Access::def(type)),
       table_(plan_table(type, options)),
       compare_(options.compare),
@@ -110,6 +103,12 @@ void BatchBuilder::add_row(MessageView message, std::string_view file, const Rec
     raise(error.with_place(
         {.file = std::string(file), .record = record.number, .path = error.place().path}));
   }
+}
+
+void BatchBuilder::add_null_row(const Record& record) {
+  charge(table_.root.row_bytes);
+  if (table_.record) table_.root.children[*table_.record].values.store(rows_, record.number);
+  null_rows_.push_back(rows_++);
 }
 
 std::size_t BatchBuilder::add_rows(BatchBuilder& source, std::span<const std::size_t> ends,
@@ -137,7 +136,11 @@ void BatchBuilder::put_row(MessageView message, std::string_view file, const Rec
   const Source source = Access::source(message);
   std::vector<Column>& columns = table_.root.children;
   charge(table_.root.row_bytes);
-  if (table_.selections.empty()) put_fields(table_.root, rows_, source.data);
+  if (table_.features) {
+    put_features(*table_.features, source.data);
+  } else if (table_.selections.empty()) {
+    put_fields(table_.root, rows_, source.data);
+  }
   for (std::size_t i = 0; i < table_.selections.size(); ++i) {
     put_selected(columns[i], table_.selections[i], source);
   }
@@ -167,7 +170,12 @@ void BatchBuilder::put_log_columns(const Record& record) {
 }
 
 void BatchBuilder::finish(ArrowArray& batch) {
+  std::vector<Column>& columns = table_.root.children;
+  for (std::size_t i = 0; i < columns.size() && !null_rows_.empty(); ++i) {
+    if (!columns[i].optional && i != table_.record) columns[i].set_nulls(null_rows_, rows_);
+  }
   export_array(table_.root, rows_, batch);
+  null_rows_.clear();
   rows_ = bytes_ = 0;
 }
 
@@ -280,6 +288,24 @@ void BatchBuilder::put_map(Column& column, std::size_t row, const Cell& map) {
       raise_below(step, exception);
     }
   }
+}
+
+void BatchBuilder::put_features(const FeatureTable& features, const Message* example) {
+  const auto put_feature = [&](std::string_view name, const FieldDef* values, const Cell& list) {
+    const FeatureColumn* feature = features.by_name.find(name);
+    if (feature == nullptr || values == nullptr) return;
+    Column& column =
+        table_.root.children[static_cast<std::size_t>(feature - features.columns.data())];
+    if (list.size > 0 && values != column.field) raise(wrong_feature_kind(*feature, values->kind));
+    if (list.size > 1 && !feature->is_list) raise(not_a_scalar(*feature));
+    try {
+      if (feature->is_list) return put(column, rows_, list);
+      if (list.size == 1) put(column, rows_, element(list, values->kind, 0));
+    } catch (const Exception& exception) {
+      raise_below(feature->name, exception);
+    }
+  };
+  features.shape.for_each_feature(example, put_feature);
 }
 
 void BatchBuilder::put_selected(Column& column, const Selection& selection, Source source) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <dynmsg/arrow.hpp>
 
@@ -18,11 +19,13 @@ namespace dynmsg::detail::arrow {
 class BatchBuilder {
  public:
   /// Throws as `plan_table` does. The type's schema must outlive the builder.
-  BatchBuilder(const MessageType& type, const ArrowOptions& options);
+  BatchBuilder(const MessageType& type, const TableOptions& options);
 
   /// Throws `Exception`, with the file, record and path, on a message of another type or a value
   /// that its column cannot hold.
   void add_row(MessageView message, std::string_view file, const Record& record);
+  /// Adds a row in which all but the record's number is null. `add_rows` cannot take it.
+  void add_null_row(const Record& record);
   /// Adds rows of a builder with the same columns, from `first` on and until this one is full, and
   /// returns how many. `ends` has that builder's `bytes` after each of its rows.
   std::size_t add_rows(BatchBuilder& source, std::span<const std::size_t> ends, std::size_t first);
@@ -44,6 +47,7 @@ class BatchBuilder {
   void put_fields(Column& column, std::size_t row, const Message* message);
   void put_list(Column& column, std::size_t row, const Cell& list);
   void put_map(Column& column, std::size_t row, const Cell& map);
+  void put_features(const FeatureTable& features, const Message* example);
   void put_selected(Column& column, const Selection& selection, Source source);
   /// Counts memory before it is taken. That also keeps every offset within 32 bits.
   void charge(std::size_t bytes);
@@ -56,6 +60,7 @@ class BatchBuilder {
   std::size_t max_bytes_;
   std::size_t rows_ = 0;
   std::size_t bytes_ = 0;
+  std::vector<std::size_t> null_rows_;
   std::string scratch_;
 };
 

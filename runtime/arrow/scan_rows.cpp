@@ -14,17 +14,6 @@ namespace {
 
 constexpr std::size_t most_chunk_bytes = std::size_t{4} << 20;
 
-/// Nothing for a faulty path either, which planning the columns reports.
-std::optional<Projection> projection_for(const MessageType& type, const ArrowOptions& options) {
-  if (!options.skip_other_fields || options.columns.empty()) return std::nullopt;
-  if (!options.fingerprint_column.empty()) return std::nullopt;
-  std::vector<std::string> paths;
-  paths.reserve(options.columns.size());
-  for (const ArrowColumn& column : options.columns) paths.push_back(column.path);
-  const Result<Projection> projection = Projection::compile(type, paths);
-  return projection ? std::optional(*projection) : std::nullopt;
-}
-
 }  // namespace
 
 /// What a job made of one batch of records.
@@ -38,7 +27,7 @@ struct ScanRows::Chunk {
     std::optional<MessageType> type;
   };
 
-  Chunk(const MessageType& type, const ArrowOptions& options) : rows(type, options) {}
+  Chunk(const MessageType& type, const TableOptions& options) : rows(type, options) {}
 
   BatchBuilder rows;
   std::vector<std::size_t> ends;  // The bytes of the rows up to and with each.
@@ -88,7 +77,7 @@ void ScanRows::RowMaker::add(const ScanRecord& record, BatchBuilder& batch) {
   batch.add_row(message_, file_, record);
 }
 
-ScanRows::ScanRows(Scan scan, const MessageType& type, const ArrowOptions& options,
+ScanRows::ScanRows(Scan scan, const MessageType& type, const TableOptions& options,
                    std::size_t threads, std::vector<std::string> files)
     : type_(type),
       options_(options),

@@ -20,7 +20,7 @@ namespace dynmsg::detail::arrow {
 class ScanRows {
  public:
   /// `files` has the file column's text for each input. If it is empty, their names are used.
-  ScanRows(Scan scan, const MessageType& type, const ArrowOptions& options, std::size_t threads,
+  ScanRows(Scan scan, const MessageType& type, const TableOptions& options, std::size_t threads,
            std::vector<std::string> files);
   ScanRows(const ScanRows&) = delete;
   ScanRows& operator=(const ScanRows&) = delete;
@@ -51,7 +51,7 @@ class ScanRows {
   [[nodiscard]] std::unique_ptr<Chunk> empty_chunk();
 
   MessageType type_;
-  ArrowOptions options_;
+  TableOptions options_;
   std::optional<Projection> projection_;
   std::vector<std::string> files_;
   ScanWork work_;

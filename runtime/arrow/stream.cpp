@@ -6,9 +6,11 @@
 #include <string>
 #include <utility>
 
+#include "runtime/arrow/byte_rows.hpp"
 #include "runtime/arrow/export.hpp"
 #include "runtime/arrow/rows.hpp"
 #include "runtime/arrow/scan_rows.hpp"
+#include "runtime/base/access.hpp"
 
 namespace dynmsg {
 namespace detail::arrow {
@@ -19,11 +21,11 @@ using AddRows = std::function<bool(BatchBuilder&)>;
 
 class Stream {
  public:
-  Stream(AddRows add_rows, const MessageType& type, const ArrowOptions& options)
+  Stream(AddRows add_rows, const MessageType& type, const TableOptions& options)
       : add_rows_(std::move(add_rows)), type_(type), builder_(type, options) {}
 
   static Result<ArrowArrayStream> make(AddRows add_rows, const MessageType& type,
-                                       const ArrowOptions& options) {
+                                       const TableOptions& options) {
     try {
       return ArrowArrayStream{get_schema, get_next, get_last_error, release,
                               new Stream(std::move(add_rows), type, options)};
@@ -90,11 +92,15 @@ class Stream {
 };
 
 Result<ArrowArrayStream> stream_of_scan(Scan scan, const MessageType& type,
-                                        const ArrowOptions& options, std::size_t threads,
+                                        const TableOptions& options, std::size_t threads,
                                         std::vector<std::string> files) {
   // Shared, because a `std::function` must be copyable.
   auto rows = std::make_shared<ScanRows>(std::move(scan), type, options, threads, std::move(files));
   return Stream::make([rows](BatchBuilder& batch) { return rows->add_to(batch); }, type, options);
+}
+
+Error no_files() {
+  return {ErrorCode::invalid_argument, "only read_arrow can make a column of files"};
 }
 
 }  // namespace
@@ -102,7 +108,7 @@ Result<ArrowArrayStream> stream_of_scan(Scan scan, const MessageType& type,
 
 Result<ArrowArrayStream> scan_arrow(Scan scan, const MessageType& type, const ArrowOptions& options,
                                     std::size_t threads) {
-  return detail::arrow::stream_of_scan(std::move(scan), type, options, threads, {});
+  return detail::arrow::stream_of_scan(std::move(scan), type, {options}, threads, {});
 }
 
 Result<ArrowArrayStream> read_arrow(std::vector<std::filesystem::path> files,
@@ -123,15 +129,13 @@ Result<ArrowArrayStream> read_arrow(std::vector<std::filesystem::path> files,
   Scan scan =
       Scan::open(std::move(inputs), {.type = fast, .decode = decode, .mixed = MixedTypes::as_first})
           .value();
-  return detail::arrow::stream_of_scan(std::move(scan), fast, options, 0, std::move(names));
+  return detail::arrow::stream_of_scan(std::move(scan), fast, {options}, 0, std::move(names));
 }
 
 Result<ArrowArrayStream> to_arrow(std::function<Result<bool>(DynamicMessage&)> source,
                                   const MessageType& type, const ArrowOptions& options) {
-  if (!options.file_column.empty()) {
-    return Error(ErrorCode::invalid_argument, "only read_arrow can make a column of files");
-  }
   using namespace detail::arrow;
+  if (!options.file_column.empty()) return no_files();
   auto add_row = [source = std::move(source), message = DynamicMessage(type),
                   record = Record()](BatchBuilder& batch) mutable {
     if (!source(message).value()) return false;
@@ -139,7 +143,36 @@ Result<ArrowArrayStream> to_arrow(std::function<Result<bool>(DynamicMessage&)> s
     batch.add_row(message, {}, record);
     return true;
   };
-  return Stream::make(std::move(add_row), type, options);
+  return Stream::make(std::move(add_row), type, {options});
+}
+
+Result<ArrowArrayStream> decode_arrow(ArrowArrayStream& bytes, const MessageType& type,
+                                      const ArrowOptions& options, const ParseOptions& parse) {
+  using namespace detail::arrow;
+  try {
+    auto rows = std::make_shared<ByteRows>(bytes, type, options, parse);
+    if (!options.file_column.empty()) return no_files();
+    return Stream::make([rows](BatchBuilder& batch) { return rows->add_to(batch); }, type,
+                        {options});
+  } catch (const Exception& exception) {
+    return exception.error();
+  }
+}
+
+Result<ArrowArrayStream> scan_examples(Scan scan, const MessageType& type,
+                                       std::vector<FeatureColumn> features,
+                                       const ArrowOptions& options, std::size_t threads) {
+  using namespace detail::arrow;
+  if (!options.columns.empty()) {
+    return Error(ErrorCode::invalid_argument, "columns of paths do not go with those of features");
+  }
+  try {
+    const TableOptions table{
+        options, std::make_shared<FeatureTable>(detail::Access::def(type), std::move(features))};
+    return stream_of_scan(std::move(scan), type, table, threads, {});
+  } catch (const Exception& exception) {
+    return exception.error();
+  }
 }
 
 }  // namespace dynmsg

@@ -158,5 +158,101 @@ TEST_CASE("a file that is missing is an I/O error of the stream") {
   CHECK(contains(stream.get_last_error(&stream), "absent.tfrecord"));
 }
 
+TEST_CASE("rows go back to a file, and a failure leaves the old one and releases the stream") {
+  const TempFolder folder;
+  const auto path = folder / "rows.jsonl";
+  Held rows(stream_of(kitchen("Open"), {"count: 7 totals {key: 'a' value: 1}", "big: 0"}).value());
+  write_arrow(path, rows, kitchen("Open")).value();
+  const std::string expected = "{\"count\":7,\"totals\":{\"a\":1}}\n{\"big\":\"0\"}\n";
+  CHECK(read_file(path) == expected);
+  CHECK(contains(write_arrow(path, rows, kitchen("Open")).error().message(), "taken before"));
+
+  const ArrowOptions narrowing{.columns = {{"big", "count"}}, .batch_rows = 1};
+  Held wide(stream_of(kitchen("Open"), {"big: 1", "big: 2147483648"}, narrowing).value());
+  const Error error = write_arrow(path, wide, kitchen("Open")).error();
+  CHECK(error.code() == ErrorCode::out_of_range);
+  CHECK(error.place().record == 2);
+  CHECK(error.place().path == "count");
+  CHECK(wide.release == nullptr);
+  CHECK(read_file(path) == expected);
+
+  for (const char* name : {"absent/rows.jsonl", "rows.binpb", "rows"}) {
+    Held none(stream_of(kitchen("Open"), {}).value());
+    CHECK(!write_arrow(folder / name, none, kitchen("Open")));
+    CHECK(none.release == nullptr);
+    CHECK(!std::filesystem::exists(folder / name));
+  }
+}
+
+TEST_CASE("rows become a column of bytes, and such a column rows") {
+  Held rows(stream_of(kitchen("Open"), {"count: 1", "", "child {count: 2}"}).value());
+  const ArrowBytes encoded = encode_arrow(rows, kitchen("Open")).value();
+  const Held schema(encoded.schema);
+  const Held array(encoded.array);
+  CHECK(spelled(schema) == ":z");
+  CHECK(buffer<std::int32_t>(array, 1, 4) == Numbers{0, 2, 2, 6});
+  CHECK(to_hex({static_cast<const char*>(array.buffers[2]), 6}) == "080122020802");
+
+  const ArrowOptions children{.columns = {{"child"}}};
+  const MessageType holder =
+      schema_of("syntax = 'proto3'; message H { optional bytes child = 1; }").message("H").value();
+  Held bytes(stream_of(holder, {R"(child: "\010\005")", ""}, children).value());
+  Held decoded(decode_arrow(bytes, kitchen("Open")).value());
+  Held<ArrowArray> batch;
+  REQUIRE(decoded.get_next(&decoded, &batch) == 0);
+  CHECK(buffer<std::int32_t>(*batch.children[0], 1, 1) == Numbers{5});
+  CHECK(batch.children[0]->null_count == 1);
+}
+
+TEST_CASE("an array whose parts do not agree is refused") {
+  // Spoils each batch on its way.
+  static void (*spoil)(ArrowArray&) = nullptr;
+  static int (*get_next)(ArrowArrayStream*, ArrowArray*) = nullptr;
+  const auto refusal = [](void (*change)(ArrowArray&)) {
+    Held rows(stream_of(kitchen("Open"), {"numbers: [1, 2]"}, {.columns = {{"numbers"}}}).value());
+    spoil = change;
+    get_next = std::exchange(rows.get_next, [](ArrowArrayStream* stream, ArrowArray* batch) {
+      const int status = get_next(stream, batch);
+      if (batch->release != nullptr) spoil(*batch->children[0]);
+      return status;
+    });
+    const auto ignore = [](MessageView) { return Result<void>(); };
+    return from_arrow(rows, kitchen("Open"), ignore).error().message();
+  };
+  CHECK(contains(refusal([](ArrowArray& list) { list.children[0]->length = 1; }), "runs past"));
+  CHECK(contains(refusal([](ArrowArray& list) { list.length = 0; }), "too few rows"));
+  CHECK(contains(refusal([](ArrowArray& list) { list.n_buffers = 1; }), "not laid out"));
+}
+
+TEST_CASE("features are found by shape, whatever the names") {
+  const MessageType sample = schema_of(R"(
+      syntax = "proto3";
+      message Sample { map<string, Slot> slots = 1; }
+      message Slot { oneof of { Counts counts = 1; Blobs blobs = 2; Reals reals = 3; } }
+      message Counts { repeated int64 items = 1; }
+      message Blobs { repeated bytes items = 1; }
+      message Reals { repeated float items = 1; })")
+                                 .message("Sample")
+                                 .value();
+  const TempFolder folder;
+  write_file(folder / "a.jsonl", R"({"slots": {"n": {"counts": {"items": [4]}}}}
+      {"slots": {"gains": {"reals": {"items": [1, 2]}}}})");
+  const auto scan = [&] { return Scan::open({{folder / "a.jsonl"}}, {.type = sample}).value(); };
+
+  Held stream(scan_examples(scan(), sample, infer_features(scan(), sample).value()).value());
+  Held<ArrowSchema> schema;
+  REQUIRE(stream.get_schema(&stream, &schema) == 0);
+  CHECK(spelled(schema) == ":+s!(gains:+l(item:f) n:l)");
+  Held<ArrowArray> batch;
+  REQUIRE(stream.get_next(&stream, &batch) == 0);
+  CHECK(buffer<std::int64_t>(*batch.children[1], 1, 1)[0] == 4);
+  CHECK(batch.children[1]->null_count == 1);
+
+  CHECK(infer_features(scan(), sample, {{"gain"}}).error().hint() == "did you mean gains?");
+  CHECK(infer_features(scan(), kitchen("Open")).error().code() == ErrorCode::type_mismatch);
+  CHECK(scan_examples(scan(), sample, {{"n"}}).error().hint() == "infer_features finds it");
+  CHECK(!scan_examples(scan(), sample, {}, {.columns = {{"slots"}}}));
+}
+
 }  // namespace
 }  // namespace dynmsg::test
