@@ -46,6 +46,17 @@ def delimited(records: Iterable[bytes]) -> bytes:
     return bytes(out)
 
 
+def undelimited(stream: bytes) -> Iterator[bytes]:
+    at = 0
+    while at < len(stream):
+        size, shift, is_last = 0, 0, False
+        while not is_last:
+            size |= (stream[at] & 0x7F) << shift
+            is_last, shift, at = stream[at] < 0x80, shift + 7, at + 1
+        yield stream[at : at + size]
+        at += size
+
+
 def tfrecords(path: Path) -> Iterator[bytes]:
     """Of a gzipped file. A checksum of four bytes follows the length, and another the content."""
     with gzip.open(path) as file:
