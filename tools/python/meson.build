@@ -33,6 +33,7 @@ nanobind_lib = static_library(
 python_module = python.extension_module(
   '_core',
   'binding/arguments.cpp',
+  'binding/capsules.cpp',
   'binding/carried.cpp',
   'binding/containers.cpp',
   'binding/elements.cpp',
@@ -47,6 +48,7 @@ python_module = python.extension_module(
   'binding/rules.cpp',
   'binding/schemas.cpp',
   'binding/streams.cpp',
+  'binding/tables.cpp',
   'binding/values.cpp',
   dependencies: [dynmsg_query_static_dep, nanobind_dep],
   link_args: meson.get_compiler('cpp').get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
@@ -68,6 +70,7 @@ python.install_sources(
   'dynmsg/compat.py',
   'dynmsg/containers.py',
   'dynmsg/errors.py',
+  'dynmsg/examples.py',
   'dynmsg/files.py',
   'dynmsg/generated.py',
   'dynmsg/inspection.py',

@@ -12,7 +12,7 @@ import duckdb
 import dynmsg
 import pyspark
 import pytest
-from dynmsg.spark import RecordSource
+from dynmsg.spark import RecordSource, from_protobuf, to_protobuf
 from pyspark.sql import SparkSession
 
 
@@ -119,6 +119,27 @@ def test_the_schema_travels_with_the_job_and_values_keep_their_range(spark, make
     assert (full.small, full.big) == (2**32 - 1, 2**64 - 1)
     assert (full.series[7].uint64, full.series[7].tones) == ([2**63], ["WARM"])
     assert tuple(empty) == (None, [], 0, 0, {})
+
+
+def test_a_column_of_bytes_goes_to_structs_and_back(spark, make):
+    event = make(
+        "Event",
+        at={"seconds": 1_700_000_000, "nanos": 1000},
+        waits=[{"seconds": -3, "nanos": -5000}],
+        big=2**64 - 1,
+        series={7: {"uint64": [2**63], "tones": ["WARM"]}},
+    )
+    values = [event.serialize(), None, b""]
+    frame = spark.createDataFrame([(value,) for value in values], "value binary").coalesce(1)
+    # The shuffle takes the structs through Spark's own rows.
+    events = frame.select(from_protobuf("value", event.type()).alias("event")).repartition(1)
+    rows = events.select("event", to_protobuf("event", event.type())).collect()
+    found = {row[1]: row.event and (row.event.big, row.event.waits) for row in rows}
+    wait = datetime.timedelta(seconds=-3, microseconds=-5)
+    assert found == {values[0]: (2**64 - 1, [wait]), None: None, b"": (0, [])}
+    negative = spark.sql("SELECT named_struct('small', -1) AS event")
+    with pytest.raises(Exception, match="small: -1 does not fit"):
+        negative.select(to_protobuf("event", event.type())).collect()
 
 
 def test_a_filter_chooses_the_rows(spark, root):

@@ -74,6 +74,7 @@ NB_MODULE(unguarded, module) {
   bind_queries(module);
   bind_rules(module);
   bind_streams(module);
+  bind_tables(module);
   bind_inspection(module);
 }
 

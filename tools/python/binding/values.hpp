@@ -138,5 +138,6 @@ void bind_carried(nb::module_& module);
 void bind_queries(nb::module_& module);
 void bind_rules(nb::module_& module);
 void bind_streams(nb::module_& module);
+void bind_tables(nb::module_& module);
 
 }  // namespace dynmsg::python

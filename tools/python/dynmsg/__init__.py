@@ -34,7 +34,7 @@ from ._core import (
     write_message,
     write_records,
 )
-from .arrow import ArrowStream, read_arrow
+from .arrow import ArrowBytes, ArrowStream, decode_arrow, encode_arrow, read_arrow, write_arrow
 from .carried import Channel, mcap_channels
 from .comparison import Difference, diff
 from .compat import (
@@ -46,6 +46,7 @@ from .compat import (
     record_changes,
 )
 from .errors import DataError, Error, FileError, NotFoundError, TypeMismatchError
+from .examples import read_examples
 from .generated import from_generated, schema_of, to_generated, type_of
 from .inspection import (
     Annotation,
@@ -68,6 +69,7 @@ from .times import to_datetime, to_timedelta
 
 __all__ = [
     "Annotation",
+    "ArrowBytes",
     "ArrowStream",
     "Channel",
     "Comments",
@@ -111,7 +113,9 @@ __all__ = [
     "Violation",
     "check",
     "compat_warnings",
+    "decode_arrow",
     "diff",
+    "encode_arrow",
     "explain",
     "from_dict",
     "from_generated",
@@ -122,6 +126,7 @@ __all__ = [
     "mcap_channels",
     "pack_any",
     "read_arrow",
+    "read_examples",
     "read_message",
     "read_records",
     "record_changes",
@@ -136,6 +141,7 @@ __all__ = [
     "to_timedelta",
     "type_of",
     "unpack_any",
+    "write_arrow",
     "write_message",
     "write_records",
 ]

@@ -1,4 +1,4 @@
-"""The Spark data source `dynmsg`. This module alone needs pyspark and pyarrow."""
+"""Spark's data source `dynmsg`, and functions for columns. Only this needs pyspark and pyarrow."""
 
 import functools
 import glob
@@ -8,16 +8,18 @@ import re
 import urllib.parse
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import pyarrow
+from pyspark.sql import Column, functions
 from pyspark.sql.datasource import DataSource, DataSourceReader, InputPartition
 from pyspark.sql.pandas.types import from_arrow_type
-from pyspark.sql.types import ArrayType, DataType, MapType, StructField, StructType
+from pyspark.sql.types import ArrayType, BinaryType, DataType, MapType, StructField, StructType
 
 from ._core import MessageType, Schema
-from .arrow import read_arrow
+from .arrow import WireOptions, decode_arrow, encode_arrow, read_arrow
 from .errors import refusal
+from .generated import TypeLike, type_of
 from .records import list_files
 
 
@@ -155,3 +157,38 @@ class RecordSource(DataSource):
         # Spark spreads the files over the cores itself, but cannot split one.
         options.setdefault("threads", 1 if len(files) > 1 else 0)
         return _Reader(files, schema.message(given["type"]), options)
+
+
+def from_protobuf(data: Column | str, type: TypeLike, **options: Any) -> Column:
+    """A struct for each serialized message of a binary column, and null for null.
+
+    The options are those of `decode_arrow`. The type travels to the executors with the job.
+    """
+    decode: Callable[[Any], Any] = functools.partial(
+        decode_arrow, type=type_of(type), time_unit="us", widen_unsigned=True, **options
+    )
+
+    def from_protobuf(array: pyarrow.Array) -> pyarrow.Array:
+        table = pyarrow.table(decode(array))
+        columns = [column.combine_chunks() for column in table.columns]
+        return pyarrow.StructArray.from_arrays(columns, fields=table.schema, mask=array.is_null())
+
+    fields = pyarrow.schema(decode(pyarrow.array([], pyarrow.binary())))
+    return _apply(from_protobuf, _struct_type(fields), data)
+
+
+def to_protobuf(data: Column | str, type: TypeLike, **options: Unpack[WireOptions]) -> Column:
+    """A serialized message for each struct of a column, as `encode_arrow` makes it."""
+    encode = functools.partial(encode_arrow, type=type_of(type), **options)
+
+    def to_protobuf(array: pyarrow.Array) -> pyarrow.Array:
+        return pyarrow.array(encode(array))
+
+    encode(pyarrow.array([], pyarrow.struct([])))  # Checks the options.
+    return _apply(to_protobuf, BinaryType(), data)
+
+
+def _apply(function: Callable[[Any], Any], result: DataType, data: Column | str) -> Column:
+    untyped: Any = functions  # pyspark declares no type for `arrow_udf`.
+    column: Column = untyped.arrow_udf(function, result)(data)
+    return column
