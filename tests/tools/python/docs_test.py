@@ -3,6 +3,6 @@
 import pytest
 
 
-@pytest.mark.parametrize("page", ["python.md", "arrow.md", "select.md", "sources.md"])
+@pytest.mark.parametrize("page", ["python.md", "arrow.md", "query.md", "sources.md"])
 def test_the_examples_print_what_the_page_says(run_page, page):
     assert run_page(page).failed == 0

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times records becoming a pyarrow table: `dynmsg.read_arrow` against Python protobuf and pyarrow.
 
-Run it with a Python that has those three packages. docs/arrow.md has the method.
+Run it with a Python that has those three packages. docs/benchmark.md has the method.
 """
 
 import argparse

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times a pyarrow table becoming a file of records: `dynmsg.write_arrow` against Python protobuf.
 
-Run it with a Python that has those three packages. docs/arrow.md has the method.
+Run it with a Python that has those three packages. docs/benchmark.md has the method.
 """
 
 import argparse

@@ -2,7 +2,7 @@
 """Times `dynmsg select` against ClickHouse on the flat taxi rides, on one core.
 
 Give it the folder of an optimized build. It prints a table in Markdown, and exits with 1 if a
-figure misses its target. docs/select.md has the method.
+figure misses its target. docs/benchmark.md has the method.
 """
 
 import argparse
