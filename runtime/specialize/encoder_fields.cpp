@@ -85,9 +85,10 @@ void EncoderCompiler::single(const FieldTable& field, const Location& cell,
   load_number(field, cell, field.shape == Shape::numbers ? field.width : 8);
   if (is_varint(field)) return varint_and_tag(&field);
   if (holds_floats(field) && field.shape != Shape::numbers) {
-    movq(xmm0, rax);
-    field.width == 4 ? ucomiss(xmm0, xmm0) : ucomisd(xmm0, xmm0);
-    jp(by_tables);
+    // As `is_nan`. A floating-point comparison could trap on a signalling NaN.
+    lea(rcx, ptr[rax + rax]);
+    field.width == 4 ? cmp(ecx, 0xff000000) : cmp(rcx, constant(0xffe0000000000000));
+    ja(by_tables);
   }
   sub(at_, field.width);
   mov(ptr[at_], rax.changeBit(8 * field.width));

@@ -17,8 +17,8 @@ namespace dynmsg::detail {
 namespace {
 
 constexpr std::size_t code_size_cap = std::size_t{32} << 20;
-/// More than the code for any field takes, or that for a type without fields.
-constexpr std::size_t most_code_for_a_field = 2048;
+/// More than any field takes, with its share of a jump table, or a type without fields.
+constexpr std::size_t most_code_for_a_field = 2048 + 256;
 constexpr std::size_t most_fields = 1024;
 
 /// Those near the root first. Without one, those of a file before those of its imports.

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cfenv>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
@@ -186,6 +187,26 @@ TEST_CASE("machine code writes what outgrows its scratch memory, and edited maps
         expected.serialize({.limits = {.max_size = 20'000}}).error().to_string());
 }
 
+TEST_CASE("a signalling NaN raises no floating-point exception, which a host may trap") {
+  const Schema schema = schema_of(R"(syntax = "proto3"; message M { float f = 1; double d = 2; })");
+  const MessageType type = schema.specialized().message("M").value();
+  // Each with its canonical form. The infinities are the nearest values that are no NaN.
+  for (const auto& [hex, canonical] : {std::pair{"0d0100807f", "0d0000c07f"},
+                                       {"0d010080ff", "0d0000c07f"},
+                                       {"0d000080ff", "0d000080ff"},
+                                       {"11010000000000f07f", "11000000000000f87f"},
+                                       {"11010000000000f0ff", "11000000000000f87f"},
+                                       {"11000000000000f0ff", "11000000000000f0ff"}}) {
+    CAPTURE(hex);
+    const DynamicMessage message = type.parse(from_hex(hex)).value();
+    std::feclearexcept(FE_ALL_EXCEPT);
+    const std::string written = message.serialize().value();
+    CHECK(std::fetestexcept(FE_INVALID) == 0);
+    CHECK(written == from_hex(hex));
+    CHECK(message.canonical_bytes() == from_hex(canonical));
+  }
+}
+
 TEST_CASE("the code is never writable and executable at once, and goes with its schema") {
   if (!can_specialize()) return;
   const std::size_t before = anonymous_bytes("r-xp");
@@ -225,11 +246,26 @@ TEST_CASE("past the cap on code, the tables serve the other types") {
   CHECK(anonymous_bytes("r-xp") - before <= std::size_t{32} << 20);
   std::string bytes;
   for (int level = 0; level < count; ++level) {
-    bytes = '\x0a' + std::string(1, static_cast<char>(bytes.size())) + bytes;
+    bytes.insert(0, std::string{'\x0a', static_cast<char>(bytes.size())});
     if (level % 8 == 0) bytes += from_hex("1001 e01203");
   }
   REQUIRE(tables.parse(bytes));
   CHECK(outcome(code, bytes, {}) == outcome(tables, bytes, {}));
+}
+
+TEST_CASE("the fields that take the most code still fit") {
+  if (!can_specialize()) return;
+  // Maps of the widest type, and numbers so far apart that the jump tables are at their largest.
+  std::string source = R"(syntax = "proto3";)";
+  for (int type = 0; type < 12; ++type) {
+    source += fmt::format("message T{} {{", type);
+    for (int index = 0; index < (type == 0 ? 1024 : 128); ++index) {
+      const int number = type != 0 && index == 0 ? 1000 + 1025 : 1000 + index;
+      source += fmt::format("map<string, T0> f{0} = {0};", number);
+    }
+    source += "}";
+  }
+  CHECK(schema_of(source).specialized().message("T0")->has_machine_code());
 }
 
 TEST_CASE("where executable memory is denied, the tables serve") {
