@@ -87,9 +87,12 @@ struct EqualityFrame {
   const void* right;
   const void* rows;  ///< The fields of the message or of an entry, or the table of an element.
 
-  void keep(const void* label, const void* ours, const void* theirs, const void* described_by,
+  void keep(const void* ours, const void* theirs, const void* described_by,
             std::uint64_t state) noexcept {
-    *this = {label, ours, state, theirs, described_by};
+    left = ours;
+    progress = state;
+    right = theirs;
+    rows = described_by;
   }
 };
 
@@ -103,11 +106,12 @@ struct EqualityFrame {
     goto wide;                                 \
   DYNMSG_NEXT_FIELD()
 
-// Keeps the rest of the messages for later, and makes room for one more frame.
-#define DYNMSG_LEAVE_BOTH()                  \
-  if (!stack.make_room(top, 2)) [[unlikely]] \
-    goto give_up;                            \
-  if (bits != 0) (++top)->keep(&&rest_of_message, left, right, fields, bits)
+// Keeps the rest of the messages for later.
+#define DYNMSG_LEAVE_BOTH()               \
+  if (bits != 0) {                        \
+    DYNMSG_PUSH(rest_of_message);         \
+    top->keep(left, right, fields, bits); \
+  }
 
 /// Walks two trees side by side.
 template <bool Quick>
@@ -159,10 +163,10 @@ message:
   right = cell(right).message;
   DYNMSG_ENTER_BOTH();
 wide:
-  if (!stack.make_room(top, table->word_count)) goto give_up;
   for (std::uint32_t word = 1; word < table->word_count; ++word) {
     if (presence(left)[word] != presence(right)[word]) return false;
-    (++top)->keep(&&rest_of_message, left, right, fields + word_bits * word, presence(left)[word]);
+    DYNMSG_PUSH(rest_of_message);
+    top->keep(left, right, fields + word_bits * word, presence(left)[word]);
   }
   DYNMSG_NEXT_FIELD();
 rest_of_message:
@@ -181,9 +185,10 @@ messages : {
   table = field->child;
   left = ours[0];
   right = theirs[0];
-  if (ours.size() > 1)
-    (++top)->keep(&&next_element, ours.data() + ours.size(), theirs.data() + ours.size(), table,
-                  1 - ours.size());
+  if (ours.size() > 1) {
+    DYNMSG_PUSH(next_element);
+    top->keep(ours.data() + ours.size(), theirs.data() + ours.size(), table, 1 - ours.size());
+  }
 }
   DYNMSG_ENTER_BOTH();
 next_element:
@@ -197,7 +202,8 @@ next_element:
 map:
   if (entry_count(cell(left)) != entry_count(cell(right))) return false;
   DYNMSG_LEAVE_BOTH();
-  (++top)->keep(&&next_entry, &cell(left), &cell(right), field->child->fields, 0);
+  DYNMSG_PUSH(next_entry);
+  top->keep(&cell(left), &cell(right), field->child->fields, 0);
 next_entry:
   while (top->progress != static_cast<const Cell*>(top->left)->size) {
     const std::size_t position = top->progress++;

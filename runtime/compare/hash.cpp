@@ -18,7 +18,8 @@ namespace {
   };
   MixerKeys keys{};
   for (MixerKeys::Key& key : keys.sized) key = {random(), random()};
-  for (MixerKeys::Key* key : {&keys.number, &keys.first, &keys.second, &keys.state}) {
+  for (MixerKeys::Key* key :
+       {&keys.structure, &keys.number, &keys.first, &keys.second, &keys.state}) {
     *key = {random(), random()};
   }
   for (std::size_t size = 0; size < keys.masks.size(); ++size) {
@@ -47,31 +48,26 @@ struct HashFrame {
     const FieldTable* fields;
     const MessageTable* table;
   };
-  HashState<Mixer> at_map;
-
-  void keep(const void* label, std::uint64_t left, const Message* message,
-            const FieldTable* first) noexcept {
-    resume = label;
-    bits = left;
-    data = message;
-    fields = first;
-  }
+  typename Mixer::State at_map;
 };
 
 // Starts on `data`, which is a message of `table`.
 #define DYNMSG_ENTER()                    \
   fields = table->fields;                 \
   bits = presence(data)[0];               \
-  hash.number(keys, bits);                \
+  hash.structure(keys, bits);             \
   if (table->word_count > 1) [[unlikely]] \
     goto wide;                            \
   DYNMSG_NEXT_FIELD()
 
-// Keeps the rest of the message for later, and makes room for one more frame.
-#define DYNMSG_LEAVE()                       \
-  if (!stack.make_room(top, 2)) [[unlikely]] \
-    goto give_up;                            \
-  if (bits != 0) (++top)->keep(&&rest_of_message, bits, data, fields)
+// Keeps the rest of the message for later.
+#define DYNMSG_LEAVE()            \
+  if (bits != 0) {                \
+    DYNMSG_PUSH(rest_of_message); \
+    top->bits = bits;             \
+    top->data = data;             \
+    top->fields = fields;         \
+  }
 
 /// Adds each presence word, size and value of a tree to one state, in an order that tells them
 /// apart. Each entry of a map has a state of its own, which starts from that at the map. The hash
@@ -117,7 +113,7 @@ numbers:
   DYNMSG_NEXT_FIELD();
 texts:
   cell = &cell_at(data, field->offset);
-  hash.number(keys, cell->size);
+  hash.structure(keys, cell->size);
   for (const Cell& text : cell->elements<Cell>()) hash.bytes(keys, text.chars, text.size);
   DYNMSG_NEXT_FIELD();
 unknown:
@@ -132,10 +128,12 @@ message:
   data = cell_at(data, field->offset).message;
   DYNMSG_ENTER();
 wide:
-  if (!stack.make_room(top, table->word_count)) goto give_up;
   for (std::uint32_t word = 1; word < table->word_count; ++word) {
-    hash.number(keys, presence(data)[word]);
-    (++top)->keep(&&rest_of_message, presence(data)[word], data, fields + word_bits * word);
+    hash.structure(keys, presence(data)[word]);
+    DYNMSG_PUSH(rest_of_message);
+    top->bits = presence(data)[word];
+    top->data = data;
+    top->fields = fields + word_bits * word;
   }
   DYNMSG_NEXT_FIELD();
 rest_of_message:
@@ -148,12 +146,11 @@ rest_of_message:
 messages:
   cell = &cell_at(data, field->offset);
   DYNMSG_LEAVE();
-  hash.number(keys, cell->size);
+  hash.structure(keys, cell->size);
   table = field->child;
   data = cell->elements<Message*>()[0];
   if (cell->size > 1) {
-    ++top;
-    top->resume = &&next_element;
+    DYNMSG_PUSH(next_element);
     top->next = cell->items + sizeof(Message*);
     top->end = cell->items + sizeof(Message*) * cell->size;
     top->table = table;
@@ -168,19 +165,18 @@ next_element:
 map:
   cell = &cell_at(data, field->offset);
   DYNMSG_LEAVE();
-  ++top;
-  top->resume = &&next_entry;
+  DYNMSG_PUSH(next_entry);
   top->next = cell->items;
   top->end = cell->items + sizeof(Entry) * cell->size;
   top->fields = field->child->fields;
-  top->at_map = hash;
+  top->at_map = hash.joined();
 next_entry:
   while (top->next != top->end) {
     const auto& entry = *reinterpret_cast<const Entry*>(top->next);
     top->next += sizeof(Entry);
     if (entry.is_gap()) continue;
-    sum += Mixer::finished(hash.state, keys.state);
-    hash = top->at_map;
+    sum += Mixer::finished(hash.joined(), keys.state);
+    hash = {top->at_map};
     hash.scalar(keys, top->fields[0].shape, entry.key);
     if (top->fields[1].shape == Shape::message) {
       table = top->fields[1].child;
@@ -189,14 +185,14 @@ next_entry:
     }
     hash.scalar(keys, top->fields[1].shape, entry.value);
   }
-  sum += Mixer::finished(hash.state, keys.state);
-  hash.state = Mixer::finished(top->at_map.state, keys.first);
+  sum += Mixer::finished(hash.joined(), keys.state);
+  hash = {Mixer::finished(top->at_map, keys.first)};
   goto*(--top)->resume;
 
 give_up:
   if constexpr (Quick) return hash_tree<ProductMixer, false>(keys, root);
 done:
-  return Mixer::low_bits(sum + Mixer::finished(hash.state, keys.state));
+  return Mixer::low_bits(sum + Mixer::finished(hash.joined(), keys.state));
 }
 
 #undef DYNMSG_LEAVE

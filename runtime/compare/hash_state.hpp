@@ -19,6 +19,7 @@ struct MixerKeys {
 
   /// For runs of up to 32 bytes, by their size.
   alignas(16) std::array<Key, 33> sized;
+  Key structure;  ///< Not the next, or numbers that repeat the presence words would cancel them.
   Key number;
   Key first;  ///< These two are for the halves of 32 bytes.
   Key second;
@@ -60,13 +61,13 @@ struct AesMixer {
   using Key = MixerKeys::Key;
 
   static State scrambled(std::uint64_t bits, const Key& key) noexcept {
-    return chained(State{bits, 0} ^ aligned(key), aligned(key));
+    return round(State{bits, 0} ^ aligned(key));
   }
   static State scrambled(const char* block, const Key& key) noexcept {
-    return chained(load<State>(block) ^ aligned(key), aligned(key));
+    return round(load<State>(block) ^ aligned(key));
   }
   static State scrambled(const char* block, const Key& mask, const Key& key) noexcept {
-    return chained((load<State>(block) & aligned(mask)) ^ aligned(key), aligned(key));
+    return round((load<State>(block) & aligned(mask)) ^ aligned(key));
   }
   // Not the intrinsic, for which every caller would have to be compiled for AES.
   static State chained(State state, State next) noexcept {
@@ -78,34 +79,52 @@ struct AesMixer {
     return state;
   }
   static State finished(State state, const Key& key) noexcept {
-    return chained(chained(chained(state, aligned(key)), aligned(key)), aligned(key));
+    return chained(chained(state, aligned(key)), aligned(key));
   }
   static std::uint64_t low_bits(State state) noexcept { return state[0]; }
 
  private:
+  static State round(State block) noexcept { return chained(block, State{}); }
   static State aligned(const Key& key) noexcept {
     return reinterpret_cast<State>(_mm_load_si128(reinterpret_cast<const __m128i*>(key.data())));
   }
 };
 #endif
 
+/// Three chains, which the processor works on side by side. The first says what is in the others.
 template <class Mixer>
 struct HashState {
-  typename Mixer::State state;
+  using State = typename Mixer::State;
+  State structure_chain{};
+  State number_chain{};
+  State byte_chain{};
+
+  [[nodiscard, gnu::always_inline]] State joined() const noexcept {
+    return Mixer::chained(Mixer::chained(structure_chain, number_chain), byte_chain);
+  }
+
+  [[gnu::always_inline]] static void add(State& chain, State scrambled) noexcept {
+    chain = Mixer::chained(chain, scrambled);
+  }
+
+  /// A presence word, or the size of a list.
+  [[gnu::always_inline]] void structure(const MixerKeys& keys, std::uint64_t bits) noexcept {
+    add(structure_chain, Mixer::scrambled(bits, keys.structure));
+  }
 
   [[gnu::always_inline]] void number(const MixerKeys& keys, std::uint64_t bits) noexcept {
-    state = Mixer::chained(state, Mixer::scrambled(bits, keys.number));
+    add(number_chain, Mixer::scrambled(bits, keys.number));
   }
 
   /// Bytes of the arena.
   [[gnu::always_inline]] void bytes(const MixerKeys& keys, const char* data,
                                     std::size_t size) noexcept {
     if (size <= 16) [[likely]] {
-      state = Mixer::chained(state, Mixer::scrambled(data, keys.masks[size], keys.sized[size]));
+      add(byte_chain, Mixer::scrambled(data, keys.masks[size], keys.sized[size]));
       return;
     }
     if (size <= 32) return halves(keys, data, data + size - 16, keys.sized[size]);
-    number(keys, size);
+    add(byte_chain, Mixer::scrambled(size, keys.number));
     const char* const last = data + size - 32;
     do {
       halves(keys, data, data + 16, keys.first);
@@ -115,8 +134,8 @@ struct HashState {
 
   [[gnu::always_inline]] void halves(const MixerKeys& keys, const char* first, const char* second,
                                      const MixerKeys::Key& key) noexcept {
-    state = Mixer::chained(
-        state, Mixer::chained(Mixer::scrambled(first, key), Mixer::scrambled(second, keys.second)));
+    add(byte_chain,
+        Mixer::chained(Mixer::scrambled(first, key), Mixer::scrambled(second, keys.second)));
   }
 
   [[gnu::always_inline]] void scalar(const MixerKeys& keys, Shape shape,
@@ -133,7 +152,7 @@ struct HashState {
     if (!holds_floats(field) || !has_nan(field, list)) [[likely]] {
       return bytes(keys, list.chars, std::size_t{list.size} * field.width);
     }
-    number(keys, ~std::uint64_t{list.size});
+    add(byte_chain, Mixer::scrambled(~std::uint64_t{list.size}, keys.number));
     for (std::size_t at = 0; at < list.size; ++at) number(keys, canonical_element(field, list, at));
   }
 };

@@ -21,10 +21,8 @@ template <class Frame>
 class FixedStack {
  public:
   [[nodiscard]] Frame* bottom() noexcept { return frames_.data(); }
-  /// Whether so many more frames fit.
-  [[nodiscard]] bool make_room(const Frame* top, std::size_t count) const noexcept {
-    return count < frames_.size() && top < frames_.data() + (frames_.size() - count);
-  }
+  /// Whether another frame fits.
+  [[nodiscard]] bool make_room(const Frame* top) const noexcept { return top != &frames_.back(); }
 
  private:
   std::array<Frame, 64> frames_;
@@ -37,11 +35,10 @@ class GrowingStack {
 
   [[nodiscard]] Frame* bottom() noexcept { return frames_.data(); }
   /// Always true. It may move the frames.
-  [[nodiscard]] bool make_room(Frame*& top, std::size_t count) {
-    if (static_cast<std::size_t>(frames_.end() - top) <= count) [[unlikely]] {
-      const auto height = static_cast<std::size_t>(top - bottom());
-      frames_.resize(2 * frames_.size() + count);
-      top = bottom() + height;
+  [[nodiscard]] bool make_room(Frame*& top) {
+    if (const std::size_t size = frames_.size(); top == &frames_[size - 1]) [[unlikely]] {
+      frames_.resize(2 * size);
+      top = &frames_[size - 1];
     }
     return true;
   }
@@ -89,3 +86,11 @@ using ShapeHandlers = std::array<const void*, static_cast<std::size_t>(Shape::un
   field = take_field(fields, bits);   \
   asm volatile("" : : "i"(__LINE__)); \
   goto* handlers[static_cast<std::size_t>(field->shape)]
+
+// Adds a frame, for the caller to fill in.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define DYNMSG_PUSH(label)                \
+  if (!stack.make_room(top)) [[unlikely]] \
+    goto give_up;                         \
+  (++top)->resume = &&label
+// NOLINTEND(bugprone-macro-parentheses)

@@ -125,6 +125,8 @@ TEST_CASE("the same values in other places give another hash") {
       "words: ['ab', '']",
       "count: 1 level: 2",
       "count: 2 level: 1",
+      "count: 8193 tone: 1",  // In these two, the first number equals the presence word.
+      "level: 12288 tone: 1",
       "totals { key: 'a' value: 1 } totals { key: 'b' value: 2 }",
       "totals { key: 'a' value: 2 } totals { key: 'b' value: 1 }",
       "children { words: ['a', 'b'] } children { words: ['c', 'd'] }",
