@@ -14,6 +14,7 @@
 #include "runtime/base/wording.hpp"
 #include "runtime/json/numbers.hpp"
 #include "runtime/json/reader.hpp"
+#include "runtime/json/usual_spellings.hpp"
 #include "runtime/json/well_known.hpp"
 #include "runtime/message/map_storage.hpp"
 #include "runtime/message/required.hpp"
@@ -80,67 +81,6 @@ std::size_t next_capacity(const Cell& list, const FieldDef& field, std::string_v
   rest = rest.substr(0, rest.find(']'));
   const auto commas = static_cast<std::size_t>(std::count(rest.begin(), rest.end(), ','));
   return std::max(list.size + 1 + commas, doubled * 3 / 4);
-}
-
-/// Whether a number or a word surely ends before this character.
-constexpr bool ends_value(char next) noexcept {
-  return next == ',' || next == '}' || next == ']' || is_white_space(next);
-}
-
-[[gnu::always_inline]] inline bool at_word(Position at, std::string_view word) noexcept {
-  return std::memcmp(at, word.data(), word.size()) == 0 && ends_value(at[word.size()]);
-}
-
-/// Returns the end of an integer that has the usual spelling and fits the field, or null.
-[[gnu::always_inline]] inline Position scan_fitting(Position at, const FieldDef& field,
-                                                    std::uint64_t& bits) noexcept {
-  std::int64_t number = 0;
-  Position end = nullptr;
-  if (*at == '"') {
-    end = scan_integer(at + 1, number);
-    if (end == nullptr || *end++ != '"') return nullptr;
-  } else {
-    end = scan_integer(at, number);
-    if (end == nullptr || !ends_value(*end)) return nullptr;
-  }
-  bits = static_cast<std::uint64_t>(number);
-  const bool fits = bits + field.element_sign <= field.element_mask;
-  return fits && (number >= 0 || field.element_sign != 0) ? end : nullptr;
-}
-
-template <class T, class Bits>
-[[gnu::always_inline]] inline Position scan_real(Position at, std::uint64_t& bits) noexcept {
-  T number = 0;
-  const Position end = scan_float(at, number);
-  bits = std::bit_cast<Bits>(number);
-  return end != nullptr && ends_value(*end) ? end : nullptr;
-}
-
-[[gnu::always_inline]] inline Position scan_enum(Position at, const EnumDef& type,
-                                                 std::uint64_t& bits) noexcept {
-  if (*at != '"') return nullptr;
-  const Position end = skip_literal_ascii(at + 1);
-  const EnumValueDef* named = *end == '"' ? type.by_name.find({at + 1, end}) : nullptr;
-  if (named == nullptr) return nullptr;
-  bits = static_cast<std::uint64_t>(std::int64_t{named->number});
-  return end + 1;
-}
-
-[[gnu::always_inline]] inline bool at_key(Position at, const QuotedKey& key) noexcept {
-  const char* const text = key.text.data();
-  std::uint32_t other = differing(at, text);
-  if (key.size > 16) other |= differing(at + 16, text + 16) << 16;
-  return key.size - 1U < static_cast<unsigned>(std::countr_zero(other | 1U << 31));
-}
-
-/// Passes a comma, or moves to the token that stands in its place.
-[[gnu::always_inline]] inline bool take_comma(Position& at) noexcept {
-  if (*at != ',') {
-    at = skip_space(at);
-    if (*at != ',') return false;
-  }
-  at = skip_space(at + 1);
-  return true;
 }
 
 // These take what `Reader::value` gives.
@@ -229,10 +169,10 @@ template <class Keep>
       return end;
     }
     case ValueKind::string:
-      if (*at != '"') break;
-      if (const Position stop = skip_literal_ascii(at + 1); *stop == '"') [[likely]] {
-        keep(stored({at + 1, stop}));
-        return stop + 1;
+      end = scan_string(at);
+      if (end != nullptr) [[likely]] {
+        keep(stored({at + 1, end - 1}));
+        return end;
       }
       break;
     case ValueKind::signed_integer:
@@ -290,17 +230,7 @@ Position Reader::object(Position at, const MessageDef& type, Message* data) {
   const FieldDef* expected = type.fields.data();
   for (bool more = *at != '}'; more;) {
     const Position key = at;
-    const FieldDef* field = nullptr;
-    if (key == type_key_) [[unlikely]] {
-    } else if (expected != type.fields.data() + type.fields.size() &&
-               at_key(key, expected->json_key)) {
-      field = expected;
-      at += field->json_key.size - 1;
-    } else if (*key == '"') [[likely]] {
-      at = skip_literal_ascii(key + 1);
-      if (*at == '"') field = type.by_json_key.find({key + 1, at});
-      ++at;
-    }
+    const FieldDef* field = key != type_key_ ? scan_key(at, type, expected) : nullptr;
     if (field == nullptr) [[unlikely]] {
       step.at_field(nullptr);
       tokens_.seek(key);
@@ -384,8 +314,9 @@ Position Reader::map(Position at, const FieldDef& field, Message* data) {
     const Position start = at;
     tokens_.seek(start);
     Cell key;
-    if (text_keys && *start == '"' && *(at = skip_literal_ascii(start + 1)) == '"') {
-      key = stored({start + 1, at++});
+    if (const Position end = text_keys ? scan_string(start) : nullptr) [[likely]] {
+      key = stored({start + 1, end - 1});
+      at = end;
     } else {
       key = map_key(field.map_key());
       at = std::to_address(tokens_.raw().end());
