@@ -105,6 +105,8 @@ nb::capsule stream_of_array(const nb::object& pair) {
 
 }  // namespace
 
+nb::capsule wrap(const ArrowSchema& schema) { return hold(schema); }
+
 nb::capsule wrap(const ArrowArrayStream& stream) {
   return hold(stream_over(new Unlocking{stream}));
 }

@@ -14,6 +14,7 @@ namespace nb = nanobind;
 
 /// A stream for a consumer that may call it with the GIL held, or from any thread.
 [[nodiscard]] nb::capsule wrap(const ArrowArrayStream& stream);
+[[nodiscard]] nb::capsule wrap(const ArrowSchema& schema);
 
 /// Takes over the stream of anything that has `__arrow_c_stream__` or `__arrow_c_array__`.
 class Import {

@@ -1,6 +1,5 @@
 // Files of records, one message at a time or as Arrow. records.py and arrow.py wrap these.
 
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -11,6 +10,7 @@
 
 #include <dynmsg/arrow.hpp>
 
+#include "capsules.hpp"
 #include "files.hpp"
 
 namespace dynmsg::python {
@@ -101,37 +101,6 @@ void write_records(nb::handle path, nb::handle messages, nb::handle given_type, 
   output.writer().finish().value();
 }
 
-/// Gives `inner` to a consumer that may call it with the GIL held, or from any thread.
-ArrowArrayStream without_gil(std::unique_ptr<ArrowArrayStream> inner) {
-  static constexpr auto of = [](ArrowArrayStream* outer) {
-    return static_cast<ArrowArrayStream*>(outer->private_data);
-  };
-  return {[](ArrowArrayStream* outer, ArrowSchema* out) {
-            return of(outer)->get_schema(of(outer), out);
-          },
-          [](ArrowArrayStream* outer, ArrowArray* out) {
-            std::optional<nb::gil_scoped_release> unlocked;
-            if (Py_IsInitialized() != 0 && PyGILState_Check() != 0) unlocked.emplace();
-            return of(outer)->get_next(of(outer), out);
-          },
-          [](ArrowArrayStream* outer) { return of(outer)->get_last_error(of(outer)); },
-          [](ArrowArrayStream* outer) {
-            of(outer)->release(of(outer));
-            delete of(outer);
-            outer->release = nullptr;
-          },
-          inner.release()};
-}
-
-/// As Arrow's PyCapsule interface asks, it releases a struct that no consumer has taken.
-template <class Struct>
-nb::capsule capsule_of(const Struct& given, const char* name) {
-  return nb::capsule(new Struct(given), name, [](void* pointer) noexcept {
-    const std::unique_ptr<Struct> held(static_cast<Struct*>(pointer));
-    if (held->release != nullptr) held->release(held.get());
-  });
-}
-
 nb::capsule open_arrow(nb::handle files, const Typing& typing, const Name& where,
                        const std::vector<std::pair<std::string, std::string>>& columns,
                        const std::string& fingerprint_column, const std::string& file_column,
@@ -165,16 +134,14 @@ nb::capsule open_arrow(nb::handle files, const Typing& typing, const Name& where
                      {},
                      "check the type's name and the topics, or give a MessageType"});
   }
-  auto stream = std::make_unique<ArrowArrayStream>(
-      scan_arrow(std::move(scan), *type, options, threads).value());
-  return capsule_of(without_gil(std::move(stream)), "arrow_array_stream");
+  return capsules::wrap(scan_arrow(std::move(scan), *type, options, threads).value());
 }
 
 nb::capsule arrow_schema_of(const nb::capsule& capsule) {
   auto* stream = static_cast<ArrowArrayStream*>(capsule.data("arrow_array_stream"));
   ArrowSchema schema{};
   if (stream->get_schema(stream, &schema) != 0) throw std::bad_alloc();
-  return capsule_of(schema, "arrow_schema");
+  return capsules::wrap(schema);
 }
 
 }  // namespace
