@@ -5,8 +5,6 @@
 
 #include <dynmsg/dynmsg.hpp>
 
-#include "tests/support/fixtures.hpp"
-
 namespace dynmsg::test {
 
 /// All that a user can see of parsing the bytes and writing them again, which machine code must not
@@ -15,10 +13,10 @@ inline std::string outcome(const MessageType& type, std::string_view bytes,
                            const ParseOptions& options, const Limits& limits = {}) {
   const Result<DynamicMessage> message = type.parse(bytes, options);
   if (!message) return message.error().to_string();
-  std::string seen = to_hex(message->canonical_bytes());
+  std::string seen = message->canonical_bytes();
   for (const bool allow_partial : {false, true}) {
     const Result<std::string> written = message->serialize({allow_partial, limits});
-    seen += "\n" + (written ? to_hex(*written) : written.error().to_string());
+    seen += "\n" + (written ? *written : written.error().to_string());
   }
   return fmt::format("{}\n{} {}", seen, message->serialized_size(), message->hash());
 }

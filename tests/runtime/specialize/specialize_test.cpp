@@ -19,6 +19,7 @@
 #include "tests/agreement/generate.hpp"
 #include "tests/runtime/specialize/outcome.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/fixtures.hpp"
 #include "tests/support/seeds.hpp"
 
 namespace dynmsg::test {
@@ -67,7 +68,7 @@ struct Pair {
 
   void compare(std::string_view bytes, const ParseOptions& options, const Limits& limits = {}) {
     CAPTURE(to_hex(bytes));
-    REQUIRE(outcome(code, bytes, options, limits) == outcome(tables, bytes, options, limits));
+    REQUIRE((outcome(code, bytes, options, limits) == outcome(tables, bytes, options, limits)));
   }
 
   Dice dice;
