@@ -86,11 +86,12 @@ bool read_run(Parser& parser, Message* message, const ParseEntry& entry, const c
   }
   while (at < end) {
     std::uint64_t raw = 0;
-    if (!read_varint(at, raw)) return false;
+    // A last varint that is cut short was not counted, and so has no room.
+    if (!read_varint(at, raw) || at > end) return false;
     *next++ = static_cast<Stored>(decode(Kind, raw));
   }
   cell_at(message, entry.offset).size += static_cast<std::uint32_t>(next - first);
-  return at == end;
+  return true;
 }
 
 [[gnu::noinline]] bool read_closed_run(Parser& parser, const MessageTable& table, Message* message,

@@ -67,7 +67,9 @@ TEST_CASE("a packed varint of eleven bytes, or a cut one, is refused wherever it
     CHECK(with_continued(9));
     const auto too_long = with_continued(10);
     CHECK(too_long.error().place().offset == 2 + (before + 110 >= 128 ? 1 : 0) + before);
-    CHECK_FALSE(lists().parse(packed(2, start + '\x80') + packed(1, "\x01")));
+    for (const int number : {1, 2, 3, 4}) {
+      CHECK_FALSE(lists().parse(packed(number, start + '\x80') + packed(1, "\x01")));
+    }
   }
 }
 
