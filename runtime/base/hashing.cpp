@@ -13,7 +13,7 @@ HashSecret make_hash_secret() noexcept {
   std::uniform_int_distribution<std::uint64_t> any;
   constexpr std::uint64_t odd_and_large = (std::uint64_t{1} << 63) | 1;
   const auto odd = [&] { return any(device) | odd_and_large; };
-  return {any(device), odd(), odd(), odd(), odd()};
+  return {any(device), odd(), odd()};
 }
 
 std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed) noexcept {

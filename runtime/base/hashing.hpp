@@ -11,8 +11,6 @@ struct HashSecret {
   std::uint64_t seed;
   std::uint64_t multiplier;  ///< Odd, like the rest.
   std::uint64_t step;
-  std::uint64_t size_step;
-  std::uint64_t block_step;
 };
 
 [[nodiscard]] HashSecret make_hash_secret() noexcept;
