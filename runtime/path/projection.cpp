@@ -48,6 +48,21 @@ void restart_message(Target target) noexcept {
   return project(plan, target, std::string(bytes), limits, false);
 }
 
+[[gnu::always_inline]] inline Result<void> project_any(const ProjectionPlan& plan,
+                                                       DynamicMessage& message,
+                                                       std::string_view bytes,
+                                                       const ParseOptions& options) {
+  const Target target = Access::target(message);
+  if (target.type != &Access::def(plan.type)) [[unlikely]] {
+    require_type(plan.type, *target.type, "projection");
+  }
+  if (plan.root == nullptr) return message.parse(bytes, options);
+  if (target.arena->owns(bytes.data())) [[unlikely]] {
+    return project_own_bytes(plan, target, bytes, options.limits);
+  }
+  return project(plan, target, bytes, options.limits, options.borrow);
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -77,14 +92,15 @@ bool Projection::is_whole() const noexcept { return plan_->root == nullptr; }
 Result<void> Projection::parse(std::string_view bytes, DynamicMessage& message,
                                const ParseOptions& options) const {
   const detail::Target target = detail::Access::target(message);
-  if (target.type != &detail::Access::def(plan_->type)) [[unlikely]] {
-    detail::require_type(plan_->type, *target.type, "projection");
+  // Numbers alone leave the arena as it is, and setting that up would cost as much as they do.
+  if (!plan_->allocates && target.type == &detail::Access::def(plan_->type) &&
+      target.arena->used() == 0 && bytes.size() <= detail::size_limit(options.limits)) {
+    start_message(target.arena->root(), *target.type->table);
+    if (parse_projected(*plan_, target, bytes, detail::depth_limit(options.limits), false)) {
+      return {};
+    }
   }
-  if (plan_->root == nullptr) return message.parse(bytes, options);
-  if (target.arena->owns(bytes.data())) [[unlikely]] {
-    return detail::project_own_bytes(*plan_, target, bytes, options.limits);
-  }
-  return detail::project(*plan_, target, bytes, options.limits, options.borrow);
+  return detail::project_any(*plan_, message, bytes, options);
 }
 
 }  // namespace dynmsg

@@ -122,7 +122,8 @@ struct ProjectionParser {
                                   : input_end - at >= 9  ? input_end - 9
                                                          : at;
     while (at < limit) {
-      at = skip_numbers(node, at, roomy_end);
+      at = node.skipper.run != nullptr ? node.skipper.run(data, at, limit)
+                                       : skip_numbers(node, at, roomy_end);
       if (at >= limit) break;
 
       const char* const start = at;
@@ -428,18 +429,28 @@ struct ProjectionParser {
 
 #undef DYNMSG_INLINE
 
+[[gnu::noinline]] bool parse_projected_deep(const ProjectionPlan& plan, const Target& target,
+                                            std::string_view bytes, std::size_t max_depth,
+                                            bool borrow) {
+  const auto stack = std::make_unique<Frame[]>(max_depth + 1);
+  const char* const end = bytes.data() + bytes.size();
+  ProjectionParser parser{plan, *target.arena, end, stack.get() + max_depth, borrow};
+  return parser.read_nested({*plan.root, target.data, end, stack.get()}, bytes.data()) != nullptr;
+}
+
 }  // namespace
 
 bool parse_projected(const ProjectionPlan& plan, const Target& target, std::string_view bytes,
                      std::size_t max_depth, bool borrow) {
   if (bytes.empty() || plan.root->fields.empty()) return true;
-  std::array<Frame, Limits{}.max_depth + 1> usual_stack;
-  std::unique_ptr<Frame[]> deep_stack;
-  if (max_depth >= usual_stack.size()) deep_stack = std::make_unique<Frame[]>(max_depth + 1);
-  Frame* const stack = deep_stack ? deep_stack.get() : usual_stack.data();
+  std::array<Frame, Limits{}.max_depth + 1> stack;
+  if (max_depth >= stack.size()) [[unlikely]] {
+    return parse_projected_deep(plan, target, bytes, max_depth, borrow);
+  }
   const char* const end = bytes.data() + bytes.size();
-  ProjectionParser parser{plan, *target.arena, end, stack + max_depth, borrow};
-  return parser.read_fields({*plan.root, target.data, end, stack}, bytes.data(), 0) != nullptr;
+  ProjectionParser parser{plan, *target.arena, end, stack.data() + max_depth, borrow};
+  return parser.read_fields({*plan.root, target.data, end, stack.data()}, bytes.data(), 0) !=
+         nullptr;
 }
 
 }  // namespace dynmsg::detail

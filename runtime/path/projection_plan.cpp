@@ -162,6 +162,24 @@ class ProjectionPlanner {
   std::vector<Pending> pending_;
 };
 
+void add_skipper(ProjectionNode& node) {
+  if (node.table == nullptr || node.table->parse_code == nullptr) return;
+  std::vector<SimpleField> simple;
+  for (const FieldDef& field : node.table->def->fields) {
+    constexpr std::int32_t first_with_long_tag = 2048;
+    if (field.number >= first_with_long_tag) break;
+    if (field.delimited) continue;
+    const WireType type = field.packed ? WireType::length_delimited : info(field.kind).wire_type;
+    const ParseEntry* entry = find_entry(*node.table, 8 * field.number + static_cast<int>(type));
+    const ProjectedField* wanted = node.find(entry->tag);
+    if (wanted != nullptr && (wanted->op > ProjectionOp::fixed64 || field.closed_enum)) continue;
+    simple.push_back({entry, info(field.kind).encoding, wanted != nullptr,
+                      field.cardinality != Cardinality::single && !field.packed});
+  }
+  // With fewer, the call costs more than it saves. With more, so does finding the first field.
+  if (simple.size() >= 6 && simple.size() <= 128) node.skipper = compile_skipper(simple);
+}
+
 }  // namespace
 
 ProjectionNode::ProjectionNode() noexcept {
@@ -179,6 +197,14 @@ ProjectionPlan::ProjectionPlan(const MessageType& message_type,
     rests.emplace_back(path.steps);
   }
   root = ProjectionPlanner(nodes).plan(Access::def(type), std::move(rests));
+  allocates = root == nullptr || std::ranges::any_of(root->fields, [](const ProjectedField& field) {
+                return field.op > ProjectionOp::fixed64;
+              });
+  // Each takes a page, and most bytes are in the first few.
+  constexpr std::size_t most_skippers = 16;
+  for (std::size_t index = 0; index < std::min(nodes.size(), most_skippers); ++index) {
+    add_skipper(nodes[index]);
+  }
 }
 
 }  // namespace dynmsg::detail

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "runtime/path/path_plan.hpp"
+#include "runtime/specialize/skipper.hpp"
 
 // A projection is a trie of its paths, with a node for each message that is read in part.
 
@@ -75,6 +76,7 @@ struct ProjectionNode {
   std::array<ProjectionOp, 256> ops{};  ///< By a tag's first byte.
   /// For the tags of the fields up to 63: the position in `fields` plus one, or 0.
   std::array<std::uint8_t, 512> positions{};
+  Skipper skipper;  ///< Has code only if the type has.
 
   /// Null if the tag is skipped.
   [[nodiscard]] const ProjectedField* find(std::uint64_t tag) const noexcept {
@@ -97,6 +99,7 @@ struct ProjectionPlan {
   std::vector<std::string> paths;
   std::deque<ProjectionNode> nodes;
   const ProjectionNode* root = nullptr;  ///< Null for the whole message.
+  bool allocates = true;                 ///< False if it reads only numbers of the root.
   ProjectionNode skip_all;               ///< For groups that are not wanted.
 };
 

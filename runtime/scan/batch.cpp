@@ -45,7 +45,7 @@ void Batch::borrow(const FramedRecord& record, InputSequence& inputs, std::uint6
 }
 
 template <class Visit>
-void Batch::for_each_record(const Visit& visit) noexcept {
+void Batch::for_each_record(const Visit& visit, bool only_matches) noexcept {
   std::size_t at = 0;
   ScanRecord record;
   const auto fail = [&](const std::optional<Error>& error, std::exception_ptr exception) {
@@ -58,8 +58,9 @@ void Batch::for_each_record(const Visit& visit) noexcept {
       for (auto run = runs_.begin(); at < end_; ++run) {
         const std::size_t end = std::min(end_, run + 1 == runs_.end() ? size() : run[1].first);
         record = run->input->common;
-        for (std::uint64_t number = run->first_number; at < end; ++at) {
-          point_at(record, records_[at], number++);
+        for (; at < end; ++at) {
+          if (only_matches && matches_[at] == 0) continue;
+          point_at(record, records_[at], run->first_number + (at - run->first));
           const Result<void> visited = visit(record, at);
           if (!visited) return fail(placed(visited.error(), record), nullptr);
         }
@@ -82,10 +83,11 @@ void Batch::filter_records() noexcept {
 }
 
 void Batch::process_records() noexcept {
-  for_each_record([&](ScanRecord& record, std::size_t at) {
+  const auto process = [&](ScanRecord& record, std::size_t at) {
     record.matches = matches_.empty() || matches_[at] != 0;
-    return record.matches || options_.keep_unmatched ? job_->process(record) : Result<void>();
-  });
+    return job_->process(record);
+  };
+  for_each_record(process, !matches_.empty() && !options_.keep_unmatched);
 }
 
 void Batch::work() noexcept {

@@ -52,7 +52,7 @@ class Batch {
   void append(const FramedRecord& record, const InputSequence& inputs);
   /// Calls `visit(record, index)` up to `end_`. A failure is kept, and moves `end_` to its record.
   template <class Visit>
-  void for_each_record(const Visit& visit) noexcept;
+  void for_each_record(const Visit& visit, bool only_matches = false) noexcept;
   void filter_records() noexcept;
   void process_records() noexcept;
   void stop_after(std::uint64_t matches);

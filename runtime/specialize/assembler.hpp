@@ -86,6 +86,35 @@ class Assembler : protected DynmsgXbyak::CodeGenerator {
     for (auto saved = std::rbegin(kept); saved != std::rend(kept); ++saved) pop(*saved);
   }
 
+  /// A tag of one or two bytes, as a load of so many reads it.
+  static std::uint32_t as_loaded(std::uint32_t tag) {
+    return tag < 0x80 ? tag : (tag & 0x7f) | 0x80 | (tag >> 7 << 8);
+  }
+
+  /// Compares it with the two bytes in `eax`.
+  void compare_tag(std::uint32_t tag) { cmp(eax.changeBit(tag < 0x80 ? 8 : 32), as_loaded(tag)); }
+
+  /// Makes the number in `rcx` a cell's bits, as `decode` does. Changes `rax`.
+  void decode_number(Encoding encoding) {
+    switch (encoding) {
+      case Encoding::int32:
+      case Encoding::sfixed32: movsxd(rcx, ecx); break;
+      case Encoding::uint32: mov(ecx, ecx); break;
+      case Encoding::zigzag32:
+      case Encoding::zigzag64:
+        encoding == Encoding::zigzag32 ? shr(ecx, 1) : shr(rcx, 1);
+        sbb(rax, rax);
+        xor_(rcx, rax);
+        break;
+      case Encoding::boolean:
+        test(rcx, rcx);
+        setnz(cl);
+        movzx(ecx, cl);
+        break;
+      default: break;
+    }
+  }
+
   /// An operand that holds the value.
   [[nodiscard]] DynmsgXbyak::Address constant(std::uint64_t value) {
     return qword[rip + constants_[value]];

@@ -3,13 +3,12 @@
 #include "runtime/specialize/machine_code.hpp"
 
 #include <cpuid.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
-#include <exception>
 #include <unordered_set>
 
+#include "runtime/specialize/code_pages.hpp"
 #include "runtime/specialize/compilers.hpp"
 #include "runtime/wire/varint.hpp"
 
@@ -60,27 +59,15 @@ bool add_machine_code(SchemaData& schema, const MessageDef* root) {
     tables.push_back(&schema.message_tables[type->table - schema.message_tables.data()]);
   }
 
-  // What stays unused is never touched, and so takes no memory.
-  void* const pages =
-      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (pages == MAP_FAILED) return false;
-  std::shared_ptr<void> owner(pages, [size](void* start) { munmap(start, size); });
-  const std::span memory(static_cast<std::uint8_t*>(pages), size);
-  const auto leave_to_tables = [&] {
-    for (MessageTable* table : tables) {
-      table->parse_code = nullptr;
-      table->write_code = nullptr;
-    }
-    return false;
-  };
-  try {
+  schema.machine_code = make_code_pages(size, [&](std::span<std::uint8_t> memory) {
     compile_encoders(tables, memory.subspan(compile_parsers(tables, memory)));
-  } catch (const std::exception&) {
-    return leave_to_tables();
+  });
+  if (schema.machine_code) return true;
+  for (MessageTable* table : tables) {
+    table->parse_code = nullptr;
+    table->write_code = nullptr;
   }
-  if (mprotect(pages, size, PROT_READ | PROT_EXEC) != 0) return leave_to_tables();
-  schema.machine_code = std::move(owner);
-  return true;
+  return false;
 }
 
 }  // namespace dynmsg::detail

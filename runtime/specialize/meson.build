@@ -5,6 +5,7 @@ machine_code = get_option('machine_code').require(
 
 if cpp.has_header('xbyak/xbyak.h', required: machine_code)
   library_sources += files(
+    'code_pages.cpp',
     'encoder_calls.cpp',
     'encoder_compiler.cpp',
     'encoder_fields.cpp',
@@ -14,6 +15,7 @@ if cpp.has_header('xbyak/xbyak.h', required: machine_code)
     'parser_compiler.cpp',
     'parser_fields.cpp',
     'parser_values.cpp',
+    'skipper.cpp',
   )
 else
   library_sources += files('no_machine_code.cpp')

@@ -82,13 +82,8 @@ void ParserCompiler::find_handlers() {
   }
 }
 
-/// `eax` has the next two bytes.
-void ParserCompiler::compare_tag(const Handler& handler) {
-  cmp(eax.changeBit(handler.tag_size == 1 ? 8 : 32), as_loaded(handler.entry->tag));
-}
-
 void ParserCompiler::jump_if_tag(const Handler& handler) {
-  compare_tag(handler);
+  compare_tag(handler.entry->tag);
   je(*handler.start);
 }
 
@@ -120,7 +115,7 @@ void ParserCompiler::go_on(const Handler* last, std::size_t next) {
   movzx(eax, word[at_]);
   if (repeats) jump_if_tag(*last);
   if (next != adjacent || next >= declared_count_) return try_from(next);
-  compare_tag(handlers_[next]);
+  compare_tag(handlers_[next].entry->tag);
   jne(out_of_line([=] { try_from(next + 1); }));
 }
 

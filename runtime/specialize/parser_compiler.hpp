@@ -27,16 +27,10 @@ class ParserCompiler : public Assembler {
     Label* start;
   };
 
-  /// A tag of one or two bytes, as a load of so many reads it.
-  static std::uint32_t as_loaded(std::uint32_t tag) {
-    return tag < 0x80 ? tag : (tag & 0x7f) | 0x80 | (tag >> 7 << 8);
-  }
-
   // parser_compiler.cpp: functions, and the order of fields.
   void compile(MessageTable& type, bool is_group);
   void entry_point(MessageTable& type);
   void find_handlers();
-  void compare_tag(const Handler& handler);
   void jump_if_tag(const Handler& handler);
   void go_on(const Handler* last, std::size_t next);
   void dispatch(bool is_group);

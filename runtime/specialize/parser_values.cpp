@@ -61,23 +61,7 @@ void ParserCompiler::number(const Location& from, WireType type, Encoding encodi
     type == WireType::fixed32 ? mov(ecx, dword[from]) : mov(rcx, qword[from]);
     lea(rdi, ptr[from + (type == WireType::fixed32 ? 4 : 8)]);
   }
-  switch (encoding) {
-    case Encoding::int32:
-    case Encoding::sfixed32: movsxd(rcx, ecx); break;
-    case Encoding::uint32: mov(ecx, ecx); break;
-    case Encoding::zigzag32:
-    case Encoding::zigzag64:
-      encoding == Encoding::zigzag32 ? shr(ecx, 1) : shr(rcx, 1);
-      sbb(rax, rax);
-      xor_(rcx, rax);
-      break;
-    case Encoding::boolean:
-      test(rcx, rcx);
-      setnz(cl);
-      movzx(ecx, cl);
-      break;
-    default: break;
-  }
+  decode_number(encoding);
   if (closed == nullptr) return;
   Label& back = new_label();
   cmp(ecx, 64);

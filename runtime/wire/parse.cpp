@@ -121,7 +121,7 @@ Result<void> DynamicMessage::parse(std::string_view bytes, const ParseOptions& o
 Result<DynamicMessage> MessageType::parse(std::string_view bytes,
                                           const ParseOptions& options) const {
   // Enough for most small messages to need one allocation. Large ones grow as they go.
-  const std::size_t room = std::min({4 * bytes.size() + 192, std::size_t{32} << 10,
+  const std::size_t room = std::min({4 * bytes.size() + 176, std::size_t{32} << 10,
                                      detail::memory_limit(options.limits, bytes.size())});
   return detail::Access::filled(def_, room, [&](detail::Target target) {
     return detail::parse_root(target, bytes, options);

@@ -214,7 +214,8 @@ void run_projection(std::string_view input) {
     const std::string& text = texts.emplace_back(rest.substr(0, rest.find('\n')));
     rest.remove_prefix(std::min(text.size() + 1, rest.size()));
   }
-  const Result<Projection> compiled = Projection::compile(subject.type, texts);
+  const Result<Projection> compiled =
+      Projection::compile(input.size() % 2 == 0 ? subject.type : subject.specialized, texts);
   if (!compiled) return check_error(compiled.error());
   DynamicMessage message = subject.sample;
   const ParseOptions options{.borrow = (choice & 64) != 0,

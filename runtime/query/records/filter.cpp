@@ -4,6 +4,7 @@
 
 #include <dynmsg/query_scan.hpp>
 
+#include "runtime/base/access.hpp"
 #include "runtime/query/plan/plan.hpp"
 
 namespace dynmsg {
@@ -25,6 +26,21 @@ class QueryFilter {
   ~QueryFilter() = default;
 
   Result<bool> operator()(const ScanRecord& record) {
+    if (test_ != nullptr && parse_directly(record)) return test_->holds(message_);
+    return decode_and_test(record);
+  }
+
+ private:
+  /// The common case of `ScanRecord::decode`, which costs more than a simple test does.
+  bool parse_directly(const ScanRecord& record) {
+    using detail::Access;
+    return record.format == Format::binpb && record.type != nullptr && record.options != nullptr &&
+           &Access::def(*record.type) == Access::source(message_).type &&
+           projection_.parse(record.bytes, message_,
+                             {record.options->allow_partial, false, record.options->limits});
+  }
+
+  [[gnu::noinline]] Result<bool> decode_and_test(const ScanRecord& record) {
     if (const Result<void> parsed = record.decode(message_, projection_); !parsed) [[unlikely]] {
       const bool is_foreign =
           record.type != nullptr && record.type->full_name() != projection_.type().full_name();
@@ -35,7 +51,6 @@ class QueryFilter {
     return evaluate(record);
   }
 
- private:
   Result<bool> evaluate(const ScanRecord& record) {
     Result<bool> matches = reads_log_ ? query_.matches(message_, arena_, log_values(record))
                                       : query_.matches(message_, arena_);

@@ -195,7 +195,9 @@ Result<void> RowWriter::append(std::string& out, MessageArg record, QueryArena& 
     const detail::cel::Plan& plan = detail::cel::Plan::of(column.query);
     char* end = nullptr;
     if (plan.scalar != nullptr && plan.record_identity == detail::cel::identity_of(record)) {
-      end = write_plain_cell(at, plan.scalar->read(record), format);
+      const std::optional<float> narrow = plan.scalar->read_float(record);
+      end = narrow ? detail::cel::write_hundredths(at, *narrow)
+                   : write_plain_cell(at, plan.scalar->read(record), format);
     }
     if (end == nullptr) {
       const Result<QueryValue> value = column.query.evaluate(record, arena, variables);

@@ -33,6 +33,13 @@ class ScalarReader {
     return Values::make(kind_, {bits, is_text ? cell.size : enum_type_}, form_);
   }
 
+  /// As `read`, if that gives a `float`, which it would first widen.
+  [[nodiscard, gnu::always_inline]] std::optional<float> read_float(MessageView message) const {
+    const Message* const data = std::bit_cast<Source>(message).data;
+    if (form_ != Form::float32 || (null_if_unset_ && !layout_->is_set_in(data))) return {};
+    return std::bit_cast<float>(static_cast<std::uint32_t>(layout_->cell_in(data).bits));
+  }
+
  private:
   ScalarReader(Field field, bool null_if_unset)
       : layout_(&layout_of(std::bit_cast<const FieldDef*>(field))),

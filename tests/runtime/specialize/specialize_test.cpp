@@ -106,6 +106,28 @@ std::size_t anonymous_bytes(std::string_view permissions) {
   return total;
 }
 
+/// Memory whose next byte cannot be read, since no sanitizer sees what machine code reads.
+class GuardedBytes {
+ public:
+  GuardedBytes()
+      : pages_(static_cast<char*>(
+            mmap(nullptr, 2 * half, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
+    REQUIRE(mprotect(pages_ + half, half, PROT_NONE) == 0);
+  }
+  GuardedBytes(const GuardedBytes&) = delete;
+  GuardedBytes& operator=(const GuardedBytes&) = delete;
+  ~GuardedBytes() { munmap(pages_, 2 * half); }
+
+  std::string_view hold(std::string_view bytes) {
+    char* const start = pages_ + half - std::min(bytes.size(), half);
+    return {start, bytes.copy(start, half)};
+  }
+
+ private:
+  static constexpr std::size_t half = std::size_t{1} << 20;
+  char* pages_;
+};
+
 /// As a hardened service manager does.
 bool deny_executable_memory() {
   std::array<sock_filter, 6> rules{{
@@ -159,6 +181,37 @@ TEST_CASE("machine code passes a limit on memory or depth just where the tables 
       pair.compare(*chain, {true, false, {.max_depth = 1000}});
     }
   }
+}
+
+TEST_CASE("a projection reads the same by machine code, and nothing past its input") {
+  const bool has_code = can_specialize();
+  GuardedBytes guarded;
+  std::size_t with_code = 0;
+  for (std::uint64_t seed = 0; seed < random_seeds(); ++seed) {
+    Pair pair(seed);
+    std::vector<std::string> paths;
+    for (const Field field : pair.tables.fields()) {
+      if (!field.is_extension() && pair.dice.one_in(3)) paths.emplace_back(field.name());
+    }
+    const std::size_t before = anonymous_bytes("r-xp");
+    const Projection by_code = Projection::compile(pair.code, paths).value();
+    with_code += anonymous_bytes("r-xp") > before ? 1 : 0;
+    const Projection by_tables = Projection::compile(pair.tables, paths).value();
+    const auto read = [](const Projection& projection, std::string_view bytes) {
+      DynamicMessage message(projection.type());
+      const Result<void> done = projection.parse(bytes, message);
+      return done ? message.canonical_bytes() : done.error().to_string();
+    };
+    for (int round = 0; round < 10; ++round) {
+      std::string bytes = pair.message(1);
+      if (round % 3 == 0) bytes = mutated(pair.dice, bytes);
+      for (int cut = 0; cut < 10; ++cut, bytes.resize(pair.dice.below(bytes.size() + 1))) {
+        CAPTURE(seed, to_hex(bytes));
+        REQUIRE((read(by_code, guarded.hold(bytes)) == read(by_tables, bytes)));
+      }
+    }
+  }
+  CHECK((with_code > random_seeds() / 4) == has_code);
 }
 
 TEST_CASE("machine code writes what outgrows its scratch memory, and edited maps") {
