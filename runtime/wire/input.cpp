@@ -81,6 +81,7 @@ class Skimmer {
 }  // namespace
 
 void Input::copy_around_bulk(const MessageTable& table) {
+  if (original_.empty()) return;
   constexpr std::size_t deepest = 32;
   Skimmer skimmer(original_, copy_, borrow_);
   skimmer.skim(table, original_.data(), original_.data() + original_.size(), deepest);

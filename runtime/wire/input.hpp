@@ -20,7 +20,7 @@ class Input {
       : original_(original),
         copy_(reinterpret_cast<char*>(arena.allocate((original.size() + 7) & ~std::size_t{7}))),
         borrow_(borrow) {
-    if (original.size() < bulk_size) {
+    if (original.size() - 16 <= 256 - 16) {
       copy_small(original.size());
     } else {
       copy_around_bulk(table);
@@ -44,11 +44,14 @@ class Input {
   }
 
  private:
-  /// A few fixed-size copies cost less than a call.
+  /// A few fixed-size copies cost less than a call, and less than the `rep movs` of an inlined one.
   void copy_small(std::size_t size) noexcept {
     const char* from = original_.data();
-    if (size - 16 > 48) {
-      original_.copy(copy_, size);
+    if (size > 64) {
+      char* const to = copy_;
+      for (const std::size_t at : {std::size_t{64}, std::size_t{128}, std::size_t{192}, size}) {
+        if (at <= size) std::memcpy(to + at - 64, from + at - 64, 64);
+      }
       return;
     }
     const std::size_t second = size > 32 ? 16 : 0;

@@ -1,4 +1,5 @@
 #include <array>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -8,6 +9,15 @@
 namespace dynmsg::cli {
 namespace {
 
+constexpr auto hex_pairs = [] {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::array<std::array<char, 2>, 256> pairs{};
+  for (std::size_t byte = 0; byte < pairs.size(); ++byte) {
+    pairs[byte] = {digits[byte >> 4], digits[byte & 0xf]};
+  }
+  return pairs;
+}();
+
 class HashJob : public CommandJob {
  public:
   HashJob(const JobSetup& setup, const CompareOptions& options)
@@ -15,17 +25,16 @@ class HashJob : public CommandJob {
 
  private:
   void work(const ScanRecord& record) override {
-    constexpr std::string_view digits = "0123456789abcdef";
     decode(record);
     const Fingerprint fingerprint = message.fingerprint(options_);
-    std::array<char, 2 * sizeof fingerprint.bytes + 2> start{};
-    char* at = start.data();
+    // In place, since a copy would have to wait for each digit to be stored.
+    const std::size_t start = lines_.size();
+    lines_.resize(start + 2 * sizeof fingerprint.bytes + 2, ' ');
+    char* at = lines_.data() + start;
     for (const std::uint8_t byte : fingerprint.bytes) {
-      *at++ = digits[byte >> 4];
-      *at++ = digits[byte & 0xf];
+      std::memcpy(at, hex_pairs[byte].data(), 2);
+      at += 2;
     }
-    at[0] = at[1] = ' ';
-    lines_.append(start.data(), start.size());
     append_name(lines_, record);
     lines_ += '\n';
   }
