@@ -120,6 +120,9 @@ struct ScanOptions {
   /// or dotted suffix. A suffix that fits two names ends the scan. Empty: keep all.
   std::string type_name{};
   MixedTypes mixed = MixedTypes::allow;
+  /// The types that records bring are `specialized` for so many bytes: the first for all of them,
+  /// and each later one for half as many as the one before.
+  std::uint64_t specialize_for_bytes = 0;
   /// If given, the driving thread counts in it.
   std::shared_ptr<ScanTally> tally{};
   /// Makes a filter for each job. The filters run on all threads.

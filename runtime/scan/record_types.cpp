@@ -53,14 +53,24 @@ Result<RecordLabel> RecordTypes::choose(std::string_view name,
   }
   if (options_.type && options_.type->full_name() == name) return RecordLabel{&*options_.type};
 
-  const Result<MessageType> type = load();
+  Result<MessageType> type = load();
   if (!type) return type.error();
+  if (!first_ || options_.mixed != MixedTypes::as_first) *type = specialized(*type);
   if (!first_) first_ = *type;
   if (options_.mixed == MixedTypes::as_first) {
     return RecordLabel{.type = &*first_,
                        .fate = *type == *first_ ? Fate::given : Fate::given_as_other_version};
   }
   return RecordLabel{&store_->types.emplace(&Access::def(*type), *type).first->second};
+}
+
+MessageType RecordTypes::specialized(const MessageType& type) {
+  for (const auto& [plain, fast] : specialized_) {
+    if (&Access::def(plain) == &Access::def(type)) return fast;
+  }
+  MessageType fast = type.specialized(options_.specialize_for_bytes >> specialized_.size());
+  if (&Access::def(fast) != &Access::def(type)) specialized_.emplace_back(type, fast);
+  return fast;
 }
 
 Result<MessageType> RecordTypes::compile(const mcap::Channel& channel) {

@@ -72,13 +72,15 @@ class RecordTypes {
   /// `load` gives the type of that name, and is called only if that is needed.
   [[nodiscard]] Result<RecordLabel> choose(std::string_view name,
                                            const std::function<Result<MessageType>()>& load);
+  [[nodiscard]] MessageType specialized(const MessageType& type);
   [[nodiscard]] Result<MessageType> compile(const mcap::Channel& channel);
   [[nodiscard]] const RecordLabel* counted(const RecordLabel& label);
 
   const ScanOptions& options_;
   std::optional<std::string> only_name_;
   std::optional<MessageType> first_;
-  SchemaCache<Schema> schemas_;  // By their descriptor sets.
+  SchemaCache<Schema> schemas_;                                   // By their descriptor sets.
+  std::vector<std::pair<MessageType, MessageType>> specialized_;  // Without and with code.
   ScanTally unread_;
   LabelStore* store_ = nullptr;
   std::vector<const RecordLabel*> channels_;

@@ -73,6 +73,24 @@ Lines lines_from(const std::shared_ptr<MemoryStore>& store, const std::string& h
   return lines_of(input_of(hex_lines, Framing::hex), {.read_envelope = confluent_envelopes(store)});
 }
 
+TEST_CASE("the types that records bring get machine code only on request, and once each") {
+  const auto store = std::make_shared<MemoryStore>();
+  store->files["1"].content = proto3("message A { int32 a = 1; }");
+  store->files["2"].content = proto3("message B { int32 b = 1; }");
+  const std::string lines = "0000000001000801\n0000000002000802\n0000000001000803\n";
+  const MessageType plain = schema_of(proto3("message A {}")).message("A").value();
+  for (const std::uint64_t bytes : {0U, 12'000'000U}) {
+    Scan scan =
+        Scan::open({input_of(lines, Framing::hex)},
+                   {.read_envelope = confluent_envelopes(store), .specialize_for_bytes = bytes})
+            .value();
+    // Half as many bytes do not repay the second type's code.
+    for (const MessageType& like : {plain.specialized(bytes), plain, plain.specialized(bytes)}) {
+      CHECK(scan.next().value()->type->has_machine_code() == like.has_machine_code());
+    }
+  }
+}
+
 TEST_CASE("a stored schema is fetched once, with its references and built-in imports") {
   const auto store = std::make_shared<MemoryStore>();
   const std::string guid = "00010203-0405-0607-0809-0a0b0c0d0eff";

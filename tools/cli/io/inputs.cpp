@@ -52,8 +52,11 @@ Inputs::Inputs(Context& context, std::span<const std::string> files, Typing typi
   std::vector<ScanInput> inputs;
   inputs.reserve(files_.size());
   for (const std::string& file : files_) inputs.push_back(scan_input(file));
-  if (type_ && (!limit_ || has_where)) type_ = type_->specialized(binary_bytes_in(inputs));
-  scan_ = Scan::open(std::move(inputs), scan_options(typing.mixed, unmatched)).value();
+  const std::uint64_t bytes_ahead = limit_ && !has_where ? 0 : binary_bytes_in(inputs);
+  if (type_) type_ = type_->specialized(bytes_ahead);
+  ScanOptions options = scan_options(typing.mixed, unmatched);
+  options.specialize_for_bytes = bytes_ahead;
+  scan_ = Scan::open(std::move(inputs), std::move(options)).value();
   find_type(typing);
   // A faulty option is an error even if there is no record.
   if (type_ && context.redaction()) static_cast<void>(context.redaction().redactor_for(*type_));

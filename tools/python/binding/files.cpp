@@ -159,8 +159,9 @@ Scan open_scan(nb::handle sources, const Typing& typing, MixedTypes mixed, const
   }
   ScanOptions options = typing.scan_options(mixed);
   // Otherwise the user gets messages, which must have the very type that was given.
-  if (options.type && mixed == MixedTypes::as_first) {
-    options.type = options.type->specialized(binary_bytes_in(inputs));
+  if (mixed == MixedTypes::as_first) {
+    options.specialize_for_bytes = binary_bytes_in(inputs);
+    if (options.type) options.type = options.type->specialized(options.specialize_for_bytes);
   }
   options.decode = decode;
   options.resume_token = reader.resume_token;

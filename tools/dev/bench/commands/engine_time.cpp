@@ -18,7 +18,8 @@ namespace {
 
 double measure(const std::vector<std::string>& words) {
   const auto schema = words.size() > 5 ? dynmsg::Schema::load(words[5]) : dynmsg::Schema::bundled();
-  dynmsg::DynamicMessage message(schema.value().message(words[1]).value());
+  // As the commands do with files of this size.
+  dynmsg::DynamicMessage message(schema.value().message(words[1])->specialized());
   const dynmsg::Path path = dynmsg::Path::compile(message.type(), words[2]).value();
   auto reader = dynmsg::RecordReader::open(words[0]).value();
   std::vector<std::string> records;
