@@ -1,5 +1,6 @@
 #include "runtime/specialize/skipper.hpp"
 
+#include "runtime/base/kinds.hpp"
 #include "runtime/specialize/assembler.hpp"
 #include "runtime/specialize/code_pages.hpp"
 
