@@ -187,7 +187,8 @@ TEST_CASE("a projection reads the same by machine code, and nothing past its inp
   const bool has_code = can_specialize();
   GuardedBytes guarded;
   std::size_t with_code = 0;
-  for (std::uint64_t seed = 0; seed < random_seeds(); ++seed) {
+  // Most random types have too few fields to get code.
+  for (std::uint64_t seed = 0; seed < 3 * random_seeds(); ++seed) {
     Pair pair(seed);
     std::vector<std::string> paths;
     for (const Field field : pair.tables.fields()) {
@@ -195,7 +196,8 @@ TEST_CASE("a projection reads the same by machine code, and nothing past its inp
     }
     const std::size_t before = anonymous_bytes("r-xp");
     const Projection by_code = Projection::compile(pair.code, paths).value();
-    with_code += anonymous_bytes("r-xp") > before ? 1 : 0;
+    if (anonymous_bytes("r-xp") == before) continue;
+    ++with_code;
     const Projection by_tables = Projection::compile(pair.tables, paths).value();
     const auto read = [](const Projection& projection, std::string_view bytes) {
       DynamicMessage message(projection.type());
