@@ -190,7 +190,7 @@ struct SchemaData {
   std::pmr::vector<FieldTable> field_tables{memory.resource()};
   std::pmr::vector<ParseEntry> parse_entries{memory.resource()};
   std::vector<PresenceMask> required_masks;
-  std::vector<std::uint64_t> zeros;  ///< The default instance of every type.
+  std::vector<std::uint64_t> zeros;    ///< The default instance of every type.
   std::shared_ptr<void> machine_code;  ///< The pages that a specialized schema's tables point into.
 
   mutable ShardedRefCount references;

@@ -36,7 +36,11 @@ const std::vector<Sample> samples{
 };
 
 Schema sample_schema() {
-  return SchemaBuilder().add_bundled().add_path(source_path("tools/dev/bench/google_messages.proto")).build().value();
+  return SchemaBuilder()
+      .add_bundled()
+      .add_path(source_path("tools/dev/bench/google_messages.proto"))
+      .build()
+      .value();
 }
 
 Format format_of(const fs::path& file) {

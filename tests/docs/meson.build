@@ -10,6 +10,7 @@ if python.found()
       get_variable('query_shared_lib', []),
       get_variable('example_programs', []),
     ],
+    suite: 'slow',
     timeout: 600,
   )
   test(
@@ -18,6 +19,7 @@ if python.found()
     args: ['-B', files('run_examples_test.py')],
     depends: dynmsg_lib.get_shared_lib(),
     env: {'DYNMSG_BUILD_DIR': meson.project_build_root()},
+    suite: 'slow',
     timeout: 600,
   )
   test('docs_chart', python, args: ['-B', files('chart_test.py')])

@@ -39,5 +39,5 @@ if python.found()
     env: {'DYNMSG_BUILD_DIR': meson.project_build_root()},
   )
   test('layers', python, args: ['-B', files('layers_test.py')])
-  test('lifetimes', python, args: ['-B', files('lifetimes_test.py')], timeout: 600)
+  test('lifetimes', python, args: ['-B', files('lifetimes_test.py')], suite: 'slow', timeout: 600)
 endif

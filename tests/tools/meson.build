@@ -53,7 +53,7 @@ if python.found()
       workdir: meson.current_source_dir(),
       depends: dynmsg_cli,
       env: {'DYNMSG_PROGRAM': dynmsg_cli.full_path(), 'DYNMSG_BROWSER': browser},
-      suite: browser,
+      suite: 'slow',
       timeout: 600,
     )
   endforeach

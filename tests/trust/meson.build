@@ -15,6 +15,7 @@ if python.found()
       'DYNMSG_SANITIZERS': get_option('b_sanitize'),
       'PYTHONPATH': meson.project_source_root() / 'tests/tools',
     },
+    suite: 'slow',
     timeout: 600,
   )
 endif
