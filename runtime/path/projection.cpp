@@ -48,21 +48,6 @@ void restart_message(Target target) noexcept {
   return project(plan, target, std::string(bytes), limits, false);
 }
 
-[[gnu::always_inline]] inline Result<void> project_any(const ProjectionPlan& plan,
-                                                       DynamicMessage& message,
-                                                       std::string_view bytes,
-                                                       const ParseOptions& options) {
-  const Target target = Access::target(message);
-  if (target.type != &Access::def(plan.type)) [[unlikely]] {
-    require_type(plan.type, *target.type, "projection");
-  }
-  if (plan.root == nullptr) return message.parse(bytes, options);
-  if (target.arena->owns(bytes.data())) [[unlikely]] {
-    return project_own_bytes(plan, target, bytes, options.limits);
-  }
-  return project(plan, target, bytes, options.limits, options.borrow);
-}
-
 }  // namespace
 }  // namespace detail
 
@@ -100,7 +85,14 @@ Result<void> Projection::parse(std::string_view bytes, DynamicMessage& message,
       return {};
     }
   }
-  return detail::project_any(*plan_, message, bytes, options);
+  if (target.type != &detail::Access::def(plan_->type)) [[unlikely]] {
+    detail::require_type(plan_->type, *target.type, "projection");
+  }
+  if (plan_->root == nullptr) return message.parse(bytes, options);
+  if (target.arena->owns(bytes.data())) [[unlikely]] {
+    return detail::project_own_bytes(*plan_, target, bytes, options.limits);
+  }
+  return detail::project(*plan_, target, bytes, options.limits, options.borrow);
 }
 
 }  // namespace dynmsg
